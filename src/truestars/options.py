@@ -1,0 +1,33 @@
+"""What a user may say about the input and the fit: the same names in Python and on the command."""
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+# A path, several paths, or a pandas, Polars, Arrow or Spark frame.
+Source = Any
+
+
+class ReadOptions(TypedDict, total=False):
+    """How to read the ratings. Whatever is left out, or None, is recognised from the data."""
+
+    stars: Sequence[str] | None
+    average: str | None
+    count: str | None
+    item: str | None
+    rating: str | None
+    rater: str | None
+    time: str | None
+    items: Source | None
+    scale: tuple[float, float] | None
+    separator: str | None
+    strict: bool
+
+
+class FitOptions(ReadOptions, total=False):
+    """How to read the ratings, and how to fit a model to them."""
+
+    method: str | None
+    settled: int | None
+    by: str | Sequence[str] | None
+    work: str | None
+    later: Source | None

@@ -1,0 +1,37 @@
+"""The range that ratings live in."""
+
+import math
+from dataclasses import dataclass
+
+from truestars.errors import InputError
+
+
+@dataclass(frozen=True)
+class Scale:
+    """From `low` to `high`, in `levels` even steps where the steps are known."""
+
+    low: float
+    high: float
+    levels: int | None = None
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.span) and self.span > 0):
+            raise InputError(f"A scale runs from a low number to a higher one, not {self}.")
+        if self.levels is not None and self.levels < 2:
+            raise InputError("A scale needs at least two levels.")
+
+    def __str__(self) -> str:
+        return f"{self.low:g} to {self.high:g}"
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    @property
+    def values(self) -> list[float]:
+        """What each level is worth, lowest first; empty where the levels are not known."""
+        steps = (self.levels or 0) - 1
+        return [self.low + self.span * level / steps for level in range(steps + 1)]
+
+
+FIVE_STARS = Scale(1, 5, 5)
