@@ -1,26 +1,105 @@
 """Write a file whole or not at all, and never over an input."""
 
 import os
+import re
+import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from truestars.errors import OutputError
 
 StrPath = str | os.PathLike[str]
 
+_STANDARD_STREAMS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
+
+
+def is_stream(path: StrPath) -> bool:
+    """Is this a pipe, a device or an open descriptor, which can be written but not replaced?"""
+    target = Path(path)
+    return _descriptor(path) is not None or (
+        target.exists() and not (target.is_file() or target.is_dir())
+    )
+
+
+def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    """Refuse an output that is an input or cannot be written. Call it before any long work."""
+    with _named(path):
+        if is_stream(path):
+            return
+        target = Path(os.path.realpath(path))
+        if target.is_dir() or os.fspath(path).endswith(os.sep):
+            raise OutputError(f"{path} is a folder. Give the output a file name.")
+        if not target.parent.is_dir():
+            raise OutputError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
+        if target.exists():
+            if any(Path(read).exists() and target.samefile(read) for read in inputs):
+                raise OutputError(
+                    f"{path} is one of the inputs. Choose another name for the output."
+                )
+            if not os.access(target, os.W_OK):
+                raise OutputError(f"Cannot write {path}: the file is read-only.")
+        if not os.access(target.parent, os.W_OK):
+            raise OutputError(f"Cannot write {path}: its folder is read-only.")
+
 
 @contextmanager
 def written_whole(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
-    """Yield a draft to write, which replaces `path` only if the block succeeds."""
-    target = Path(path).resolve()
-    if target.exists() and any(Path(read).exists() and target.samefile(read) for read in inputs):
-        raise OutputError(f"{path} is one of the inputs. Choose another name for the output.")
-    draft = target.with_name(f".{os.urandom(4).hex()}.{target.name}")
-    try:
+    """Yield a draft to write, which reaches `path` only if the block succeeds.
+
+    A file that is replaced keeps its permissions, and a link to it stays a link. `-` is standard
+    output.
+    """
+    from tempfile import TemporaryDirectory
+
+    check_output(path, inputs)
+    stream = is_stream(path)
+    target = Path(path if stream else os.path.realpath(path))
+    # The folder is private, so the draft of a private file is never open to others.
+    beside = None if stream else target.parent
+    with _named(path), TemporaryDirectory(prefix=".truestars-", dir=beside) as folder:
+        draft = Path(folder, target.name)
         yield draft
-        draft.replace(target)
+        if stream:
+            _pour(draft, path)
+        else:
+            _inherit_access(draft, target)
+            draft.replace(target)
+
+
+@contextmanager
+def _named(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # the reader has all it wants, which is no fault of the output
     except OSError as error:
         raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+def _descriptor(path: StrPath) -> int | None:
+    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d{1,9})", os.fspath(path))
+    return int(numbered[1]) if numbered else _STANDARD_STREAMS.get(os.fspath(path))
+
+
+def _pour(draft: Path, path: StrPath) -> None:
+    from shutil import copyfileobj
+
+    # Opening /dev/stdout afresh would empty a file that the shell is appending to.
+    descriptor = _descriptor(path)
+    with (
+        draft.open("rb") as source,
+        open(path if descriptor is None else os.dup(descriptor), "wb") as sink,
+    ):
+        copyfileobj(source, sink)
+
+
+def _inherit_access(draft: Path, target: Path) -> None:
+    if not target.exists():
+        return
+    old = target.stat()
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):  # anyone may keep their group, and only root the owner
+            os.chown(draft, -1, old.st_gid)
+            os.chown(draft, old.st_uid, -1)
+    draft.chmod(stat.S_IMODE(old.st_mode))

@@ -1,0 +1,5 @@
+"""`python -m truestars`."""
+
+from truestars.cli import main
+
+main(prog_name="truestars")
