@@ -87,10 +87,8 @@ def _pour(draft: Path, path: StrPath) -> None:
 
     # Opening /dev/stdout afresh would empty a file that the shell is appending to.
     descriptor = _descriptor(path)
-    with (
-        draft.open("rb") as source,
-        open(path if descriptor is None else os.dup(descriptor), "wb") as sink,
-    ):
+    opened = os.open(path, os.O_WRONLY) if descriptor is None else os.dup(descriptor)
+    with os.fdopen(opened, "wb") as sink, draft.open("rb") as source:
         copyfileobj(source, sink)
 
 

@@ -1,0 +1,40 @@
+"""The few columns of a scored table that a person at a terminal wants to see."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from truestars.tables import Catalogue
+
+_FIGURES = ("score", "low", "high", "percentile", "average", "adjusted_average", "ratings")
+
+
+def overview(
+    scored: pl.DataFrame, catalogue: Catalogue, where: str | None, groups: Sequence[str]
+) -> tuple[pl.DataFrame, list[str]]:
+    """The columns to show, and those of them to give up first in a narrow window."""
+    now_called = dict(zip(catalogue.table.columns, scored.columns, strict=False))
+    name = _naming_column(catalogue)
+    names = [] if name is None else [now_called[name]]
+    facts = [now_called[fact] for fact in (catalogue.author, *groups) if fact in now_called]
+    if where is not None:
+        from truestars.results.condition import named_columns
+
+        facts += named_columns(scored, where)
+    figures = [figure for figure in (*_FIGURES, "problem") if figure in scored.columns]
+    facts = [fact for fact in dict.fromkeys(facts) if fact not in ("rank", *names, *figures)]
+    shown = pl.DataFrame([scored[column] for column in ("rank", *names, *facts, *figures)])
+    return shown, ["percentile", *reversed(facts), "high", "low", "problem"]
+
+
+def _naming_column(catalogue: Catalogue) -> str | None:
+    """The title, or the item, or else the first column that holds no ratings."""
+    item = catalogue.columns.get("item")
+    if catalogue.title is not None or isinstance(item, str):
+        return catalogue.title or str(item)
+    used = {
+        name
+        for names in catalogue.columns.values()
+        for name in ([names] if isinstance(names, str) else names)
+    }
+    return next((name for name in catalogue.table.columns if name not in used), None)

@@ -1,0 +1,24 @@
+"""Columns of any type as plain cells, for the formats that hold nothing else."""
+
+import json
+from typing import Any
+
+import polars as pl
+
+
+def flat(column: pl.Series) -> pl.Series:
+    """Numbers, dates and text as they are, lists and structs as JSON, and all else as text."""
+    dtype = column.dtype
+    if dtype == pl.Binary:
+        return column.bin.encode("hex")
+    if dtype == pl.Duration:
+        return column.dt.to_string("iso")
+    if dtype in (pl.Categorical, pl.Enum, pl.Null):
+        return column.cast(pl.String)
+    if dtype.is_nested() or dtype == pl.Object:
+        return pl.Series(column.name, map(_as_json, column.to_list()), dtype=pl.String)
+    return column
+
+
+def _as_json(value: Any) -> str | None:
+    return None if value is None else json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,154 @@
+"""A table to a file, in the format that its name ends with."""
+
+import gzip
+import io
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import IO, TypeVar
+
+import polars as pl
+
+from truestars.errors import OutputError
+from truestars.files import StrPath, is_stream, written_whole
+from truestars.results.formulas import defused
+from truestars.results.plain import flat
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+TEXT_FORMATS = ("csv", "tsv", "jsonl", "json")
+FORMATS = (*TEXT_FORMATS, *(f"{name}.gz" for name in TEXT_FORMATS), "parquet", "xlsx")
+_OTHER_ENDINGS = {"ndjson": "jsonl", "ndjson.gz": "jsonl.gz"}
+SLICE_CELLS = 500_000
+GZIP_LEVEL = 4  # half the time of zlib's default, for a few percent in size
+
+
+def check_format(path: StrPath, rows: int = 0) -> str:
+    """The format of `path`, if it has one that can hold `rows`. A pipe or a device gets CSV."""
+    name = Path(path).name.lower()
+    for ending in (*FORMATS, *_OTHER_ENDINGS):
+        if name.endswith(f".{ending}"):
+            if ending == "xlsx":
+                from truestars.results.workbook import check_rows
+
+                check_rows(rows)
+            return _OTHER_ENDINGS.get(ending, ending)
+    if is_stream(path):
+        return "csv"
+    raise OutputError(
+        f"Cannot tell a format from the name {path}. End it with .csv, .tsv, .jsonl or .json "
+        "(and .gz to compress any of them), or with .parquet or .xlsx."
+    )
+
+
+def write(
+    table: pl.DataFrame,
+    path: StrPath,
+    inputs: Iterable[StrPath] = (),
+    rows: pl.Series | None = None,
+) -> None:
+    """Write the table, or these `rows` of it in their order, whole or not at all."""
+    kind = check_format(path, table.height if rows is None else len(rows))
+    with written_whole(path, inputs) as draft:
+        if kind == "xlsx":
+            from truestars.results.workbook import write_workbook
+
+            write_workbook(table if rows is None else table[rows], draft)
+            return
+        with draft.open("wb") as sink:
+            if kind == "parquet":
+                _write_parquet(table if rows is None else table[rows], sink)
+            else:
+                write_text(table, sink, kind, rows)
+
+
+def write_text(
+    table: pl.DataFrame, sink: IO[bytes], kind: str = "csv", rows: pl.Series | None = None
+) -> None:
+    """Write one of the text formats to an open file."""
+    kind, _, compressed = kind.partition(".")
+    if kind in ("csv", "tsv"):
+        pieces = _separated(table, rows, "," if kind == "csv" else "\t")
+    else:
+        pieces = _json_lines(table, rows) if kind == "jsonl" else _json_array(table, rows)
+    if compressed:  # gzip allows a file of several members, which can be packed side by side
+        pieces = _in_parallel(partial(gzip.compress, compresslevel=GZIP_LEVEL, mtime=0), pieces)
+    for piece in pieces:
+        sink.write(piece)
+
+
+def _write_parquet(table: pl.DataFrame, sink: IO[bytes]) -> None:
+    # Polars would report a full disk as an error of its own, so Python does the writing.
+    packed = io.BytesIO()
+    table.write_parquet(packed)
+    sink.write(packed.getbuffer())
+
+
+def _separated(table: pl.DataFrame, rows: pl.Series | None, separator: str) -> Iterator[bytes]:
+    changes: list[int] = []
+
+    def encode(part: pl.DataFrame) -> bytes:
+        columns = [flat(column) for column in part]
+        for index, column in enumerate(columns):
+            if column.dtype == pl.String:
+                columns[index], changed = defused(column)
+                changes.append(changed)
+        text = io.BytesIO()
+        pl.DataFrame(columns).write_csv(text, include_header=False, separator=separator)
+        return text.getvalue()
+
+    yield encode(pl.DataFrame([table.columns], orient="row"))
+    yield from _by_slice(encode, table, rows)
+    if changed := sum(changes):
+        logger.info(
+            "Put an apostrophe before %s that a spreadsheet would run as a formula. "
+            "Parquet, JSON and xlsx output is exact.",
+            "1 cell" if changed == 1 else f"{changed:,} cells",
+        )
+
+
+def _json_lines(table: pl.DataFrame, rows: pl.Series | None) -> Iterator[bytes]:
+    def encode(part: pl.DataFrame) -> bytes:
+        text = io.BytesIO()
+        columns = (flat(column) if column.dtype == pl.Binary else column for column in part)
+        pl.DataFrame(columns).write_ndjson(text)
+        return text.getvalue()
+
+    yield b""
+    yield from _by_slice(encode, table, rows)
+
+
+def _json_array(table: pl.DataFrame, rows: pl.Series | None) -> Iterator[bytes]:
+    yield b"["
+    for index, lines in enumerate(filter(None, _json_lines(table, rows))):
+        yield (b",\n" if index else b"\n") + lines[:-1].replace(b"\n", b",\n")
+    yield b"\n]\n"
+
+
+def _by_slice(
+    encode: Callable[[pl.DataFrame], bytes], table: pl.DataFrame, rows: pl.Series | None
+) -> Iterator[bytes]:
+    """Gather and encode a slice of rows at a time, so that no sorted copy is ever held."""
+    step = max(SLICE_CELLS // table.width, 1)
+
+    def encode_from(start: int) -> bytes:
+        return encode(table.slice(start, step) if rows is None else table[rows.slice(start, step)])
+
+    return _in_parallel(encode_from, range(0, table.height if rows is None else len(rows), step))
+
+
+def _in_parallel(job: Callable[[T], bytes], tasks: Iterable[T]) -> Iterator[bytes]:
+    """Like `Executor.map`, but never more than a few tasks ahead of a slow reader."""
+    workers = min(pl.thread_pool_size(), 8)
+    with ThreadPoolExecutor(workers) as pool:
+        ahead: deque[Future[bytes]] = deque()
+        for task in tasks:
+            ahead.append(pool.submit(job, task))
+            if len(ahead) > workers:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
