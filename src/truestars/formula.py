@@ -94,10 +94,11 @@ def estimate(
     surprise = ops.keep("surprise", ops.if_positive(n, (observed - low) / span - mean, 0.0))
     share = ops.keep("share", n / (n + weight))
     believed = ops.keep("believed", ops.if_positive(surprise, along(curves.praise), 1.0))
-    trusting = ops.keep("trusting", mean + share * surprise)
     score = ops.keep("unit_score", mean + believed * share * surprise)
 
-    # The true mean has a Beta distribution around the undiscounted score.
+    # The true mean has a Beta distribution around the undiscounted score, and the interval reaches
+    # down by the discount too. A discount measured on later ratings is no guess, and adds no width.
+    trusting = score if prior.predicts_later else ops.keep("trusting", mean + share * surprise)
     widest = ops.keep("widest", ops.maximum(trusting * (1 - trusting), TINY))
     variance = widest * noise / (weight + n + noise) + doubt * (1 - share) * (1 - share)
     size = ops.keep("size", ops.maximum(widest / variance - 1, 1.0))

@@ -1,6 +1,6 @@
 """What a user may say about the input and the fit: the same names in Python and on the command."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict
 
 # A path, several paths, or a pandas, Polars, Arrow or Spark frame.
@@ -31,3 +31,11 @@ class FitOptions(ReadOptions, total=False):
     by: str | Sequence[str] | None
     work: str | None
     later: Source | None
+
+
+def check_names(given: Iterable[str], kind: type[ReadOptions]) -> None:
+    """Refuse a misspelt keyword, which `**options` would otherwise swallow."""
+    if unknown := [name for name in given if name not in kind.__annotations__]:
+        raise TypeError(
+            f"There is no option {unknown[0]!r}. Use: {', '.join(kind.__annotations__)}."
+        )

@@ -7,6 +7,10 @@ from truestars.scale import Scale
 
 SETTLED = 50
 METHODS = ("adaptive", "constant", "dirichlet", "beta")
+WITHOUT_RATERS = (
+    "This model corrects for lenient raters, but the input names no raters, so its averages are "
+    "taken as they are. Give a log of ratings with --rater COL for the correction."
+)
 
 
 @dataclass(frozen=True)
@@ -93,3 +97,8 @@ class Prior:
     raters: Raters | None = None
     predicts_later: bool = False  # the score is what the next raters will say
     origin: Origin = field(default_factory=Origin)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns whose groups move an item's prior mean."""
+        return [table.column for table in self.labels] + [trend.column for trend in self.trends]

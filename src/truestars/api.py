@@ -1,0 +1,21 @@
+"""The Python interface: frames in, frames out."""
+
+from typing import Any, Unpack
+
+from truestars import pipeline, results, tables
+from truestars.model import Model
+from truestars.options import FitOptions, ReadOptions, Source, check_names
+from truestars.prior import Prior
+
+
+def fit(data: Source, **options: Unpack[FitOptions]) -> Model:
+    """Learn a model from a path, several paths, or a pandas, Polars, Arrow or Spark frame."""
+    check_names(options, FitOptions)
+    catalogue = tables.read(data, options)
+    return Model(pipeline.fit(catalogue, options), tuple(catalogue.paths))
+
+
+def score(prior: Prior, data: Source, options: ReadOptions) -> Any:
+    check_names(options, ReadOptions)
+    catalogue = tables.read(data, options, prior)
+    return results.like(data, catalogue, pipeline.score(prior, catalogue))

@@ -1,0 +1,72 @@
+"""The default method, and its `constant` form with one mean and one weight."""
+
+import numpy as np
+
+from truestars.methods import curves, percentiles
+from truestars.methods.bands import Bands
+from truestars.methods.curves import Between, Shape, Within
+from truestars.prior import Curves, LabelEffects, Prior, Trend
+from truestars.ratings import Floats, Ratings
+from truestars.scale import Scale
+
+BEST = 3.5  # how many standard deviations above their mean the best items lie
+
+
+def fit(ratings: Ratings, *, constant: bool = False) -> Prior:
+    scale, weights = ratings.scale, ratings.weights
+    rows = weights > 0
+    count, average = ratings.count[rows], (ratings.average[rows] - scale.low) / scale.span
+    bands = Bands(count, weights[rows])
+    within = None
+    if ratings.squares is not None:
+        within = Within.of(bands, count, ratings.squares[rows] / scale.span**2)
+    elif scale.levels == 2:
+        within = Within.of(bands, count, count * average * (1 - average))
+    knots = np.zeros(1) if constant else bands.knots()
+    shape = whole = curves.fit(bands, knots, Between.of(bands, average), within)
+
+    labels: list[LabelEffects] = []
+    trends: list[Trend] = []
+    if ratings.groups:
+        from truestars.methods import groups
+
+        shape, labels, trends = groups.fit(
+            ratings.groups, rows, bands, count, average, within, whole, scale.span
+        )
+
+    banded = whole.at(bands.position)
+    precision = bands.items @ (1 / (banded.spread**2 + banded.variance / bands.count))
+    size = banded.weight / _noise(scale, banded)
+    return Prior(
+        method="constant" if constant else "adaptive",
+        scale=scale,
+        curves=Curves(
+            count=np.exp(knots).tolist(),
+            mean=(scale.low + scale.span * shape.mean).tolist(),
+            weight=shape.weight.tolist(),
+            noise=_noise(scale, shape).tolist(),
+            praise=_praise(whole).tolist(),
+        ),
+        percentiles=percentiles.of_betas(scale, banded.mean, size, bands.items),
+        mean_error=float(scale.span * np.sqrt(len(knots) / precision)),
+        labels=tuple(labels),
+        trends=tuple(trends),
+    )
+
+
+def _noise(scale: Scale, shape: Shape) -> Floats:
+    """σ² as a share of the variance that ratings would have if they all sat at the two ends."""
+    if scale.levels == 2:
+        return np.ones_like(shape.mean)
+    widest = shape.mean * (1 - shape.mean) - shape.spread**2
+    return shape.variance / np.maximum(widest, shape.variance)
+
+
+def _praise(shape: Shape) -> Floats:
+    """The share of an above-average result to believe at each knot.
+
+    Friends and backers rate first, and more of them does not average that away. So the best obscure
+    items are taken to be no better than the best well-known ones, and any wider spread is flattery.
+    """
+    credible = shape.spread[-1] + (shape.mean[-1] - shape.mean) / BEST
+    return np.minimum(credible / shape.spread, 1) ** 2

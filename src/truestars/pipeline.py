@@ -1,0 +1,71 @@
+"""From a catalogue to a prior, and from a prior to the catalogue's scores."""
+
+import datetime
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from truestars import methods, scoring
+from truestars.options import FitOptions
+from truestars.prior import SETTLED, WITHOUT_RATERS, Origin, Prior
+from truestars.ratings import Floats, Ratings
+from truestars.tables import Catalogue, editions, groups, later
+
+log = logging.getLogger(__name__)
+
+
+def prepared(catalogue: Catalogue, options: FitOptions) -> Ratings:
+    """The catalogue's ratings, with the groups, editions and later ratings that the options ask."""
+    by, work = options.get("by") or (), options.get("work")
+    ratings = catalogue.ratings
+    ratings = replace(ratings, groups=groups.to_fit(catalogue, [by] if isinstance(by, str) else by))
+    # The post counted every row, and so do its methods.
+    if work or options.get("method") not in methods.POST_METHODS:
+        ratings = replace(ratings, copies=editions.copies(catalogue, work))
+    if (source := options.get("later")) is not None:
+        after = later.snapshot(catalogue, source, options)
+        ratings = replace(ratings, later=later.gained(catalogue, after, str(after.columns["item"])))
+    return ratings
+
+
+def fit(catalogue: Catalogue, options: FitOptions) -> Prior:
+    ratings = prepared(catalogue, options)
+    origin = Origin(source=catalogue.name, columns=catalogue.columns)
+    return fit_ratings(ratings, options, origin)
+
+
+def fit_ratings(ratings: Ratings, options: FitOptions, origin: Origin) -> Prior:
+    settled = options.get("settled")
+    prior = methods.fit(
+        ratings, options.get("method") or "adaptive", SETTLED if settled is None else settled
+    )
+    weights = ratings.weights
+    size = {"items": round(weights.sum()), "ratings": round(weights @ ratings.count)}
+    return replace(prior, origin=replace(origin, **size, date=datetime.date.today().isoformat()))
+
+
+def score(prior: Prior, catalogue: Catalogue) -> dict[str, Floats]:
+    """The result columns, in their order. NaN stands where a row has no value."""
+    ratings = replace(catalogue.ratings, groups=groups.to_score(catalogue, prior))
+    averages = {"average": ratings.average}
+    if prior.raters and ratings.log and ratings.log.rater is not None:
+        averages["adjusted_average"] = scoring.adjusted_average(prior.raters, ratings, ratings.log)
+        ratings = replace(ratings, average=averages["adjusted_average"])
+    elif prior.raters:
+        log.warning(WITHOUT_RATERS)
+    result = scoring.score(prior, ratings)
+    columns = {
+        "score": result.score,
+        "low": result.low,
+        "high": result.high,
+        "percentile": result.percentile,
+        **averages,
+        "ratings": ratings.count,
+        "prior_mean": result.prior_mean,
+        "prior_weight": result.prior_weight,
+    }
+    if catalogue.problems is None:
+        return columns
+    usable = catalogue.problems.is_null().to_numpy()
+    return {name: np.where(usable, values, np.nan) for name, values in columns.items()}

@@ -1,0 +1,98 @@
+"""The formula on arrays: every item of a catalogue at once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+
+import numpy as np
+
+from truestars.formula import Estimate, Pull, estimate
+from truestars.prior import LabelEffects, Prior, Raters, Trend
+from truestars.ratings import Floats, Integers, Labels, Log, Numbers, Ratings
+
+BLOCK = 16_384  # rows at a time: the formula's many steps then stay in the processor's cache
+
+
+class ArrayAlgebra:
+    log = np.log
+    exp = np.exp
+    sqrt = np.sqrt
+    minimum = np.minimum
+    maximum = np.maximum
+
+    def if_positive(self, x: Floats, then: Floats, otherwise: Floats) -> Floats:
+        return np.where(x > 0, then, otherwise)
+
+    def interpolate(self, x: Floats, xs: Sequence[float], ys: Sequence[float]) -> Floats:
+        return np.interp(x, xs, ys)
+
+    def keep(self, name: str, x: Floats) -> Floats:
+        return x
+
+
+ARRAYS = ArrayAlgebra()
+
+
+def score(prior: Prior, ratings: Ratings) -> Estimate[Floats]:
+    pull = group_pull(prior, ratings.groups, len(ratings))
+    results = np.empty((len(fields(Estimate)), len(ratings)))
+    for start in range(0, len(ratings), BLOCK):
+        rows = slice(start, start + BLOCK)
+        part = pull and Pull(pull.shift[rows], pull.doubt[rows], pull.unknown[rows])
+        block = estimate(ARRAYS, prior, ratings.average[rows], ratings.count[rows], part)
+        for result, values in zip(results, vars(block).values(), strict=True):
+            result[rows] = values
+    return Estimate(*results)
+
+
+def group_pull(
+    prior: Prior, groups: Mapping[str, Labels | Numbers], items: int
+) -> Pull[Floats] | None:
+    """What the model's columns say of each item. A column that is not given is all missing."""
+    if not (prior.labels or prior.trends):
+        return None
+    total = np.zeros((3, items))
+    effects: list[LabelEffects | Trend] = [*prior.labels, *prior.trends]
+    for table in effects:
+        match table, groups.get(table.column):
+            case LabelEffects(), Labels() as labels:
+                total += _of_labels(table, labels, items)
+            case Trend(), Numbers() as numbers:
+                total += _of_numbers(table, numbers.values)
+            case _:
+                total[2] += table.spread**2
+    return Pull(*total)
+
+
+def adjusted_average(raters: Raters, ratings: Ratings, log: Log) -> Floats:
+    """Each item's average less its raters' mean leniency, kept on the scale."""
+    leniency = np.append(raters.leniency, 0)[_places(raters.rater, log.rater_names)]
+    total = np.bincount(log.item, leniency[log.rater], len(ratings))
+    average = ratings.average - total / np.maximum(ratings.count, 1)
+    return average.clip(ratings.scale.low, ratings.scale.high)
+
+
+def _places(known: Sequence[str], names: Sequence[str]) -> Integers:
+    """Where each name stands among the `known` ones, or -1."""
+    place = dict(zip(known, range(len(known)), strict=True))
+    return np.array([place.get(name, -1) for name in names], dtype=np.intp)
+
+
+def _of_labels(table: LabelEffects, labels: Labels, items: int) -> list[Floats]:
+    place = _places(table.value, labels.names)[labels.label]
+    listed = np.bincount(labels.item, minlength=items)
+    share = 1 / listed[labels.item]
+    effect, error = (np.append(figure, 0)[place] for figure in (table.effect, table.error))
+    shift, doubt, unseen = (
+        np.bincount(labels.item, terms, items)
+        for terms in (effect * share, (error * share) ** 2, (place < 0) * share**2)
+    )
+    return [shift, doubt, table.spread**2 * (unseen + (listed == 0))]
+
+
+def _of_numbers(table: Trend, values: Floats) -> list[Floats]:
+    missing = np.isnan(values)
+    shift, error = (
+        np.where(missing, 0, np.interp(values, table.value, figure))
+        for figure in (table.effect, table.error)
+    )
+    return [shift, error**2, table.spread**2 * missing]

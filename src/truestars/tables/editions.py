@@ -1,0 +1,41 @@
+"""Editions repeat their work's numbers. Counted each time, they would inflate its author's effect."""
+
+import polars as pl
+
+from truestars.prior import SETTLED
+from truestars.ratings import Floats
+from truestars.tables import Catalogue, find_column
+
+
+def copies(catalogue: Catalogue, work: str | None) -> Floats | None:
+    """Each row's share of its work, so that a work counts once whatever the row order.
+
+    Unless `work` names a column, rows are one work if they have the same numbers and author, and
+    either the same title or too many ratings for chance. Equal numbers alone prove nothing.
+    """
+    table, ratings = catalogue.table, catalogue.ratings
+    row = pl.int_range(pl.len(), dtype=pl.UInt64)
+    count, average = pl.lit(pl.Series(ratings.count)), pl.lit(pl.Series(ratings.average))
+    if work is not None:
+        name = pl.col(find_column(work, table.columns, option="--work", source=catalogue.name))
+        key = pl.when(name.cast(pl.String) != "", count > 0).then(name.hash()).otherwise(row)
+    elif catalogue.title or catalogue.author:
+        title = row
+        if catalogue.title:
+            title = _hashed(catalogue.title, 1, row)
+        if catalogue.author:
+            title = (
+                pl.when(count >= SETTLED)
+                .then(_hashed(catalogue.author, 2, title))
+                .otherwise(title ^ pl.col(catalogue.author).hash(2))
+            )
+        key = title ^ count.hash(3) ^ average.hash(4)
+    else:
+        return None
+    keys = table.select(key=key)
+    return keys.select(1 / pl.len().over("key")).to_series().to_numpy()
+
+
+def _hashed(column: str, seed: int, if_empty: pl.Expr) -> pl.Expr:
+    cell = pl.col(column)
+    return pl.when(cell.cast(pl.String) != "").then(cell.hash(seed)).otherwise(if_empty)

@@ -1,0 +1,138 @@
+"""A table's columns as groups: labels, lists of labels, or numbers with a trend."""
+
+import logging
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from truestars.errors import InputError
+from truestars.prior import Prior
+from truestars.ratings import Labels, Numbers
+from truestars.tables import Catalogue, find_column, numbers
+
+log = logging.getLogger(__name__)
+
+MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL"]
+LIST_SEPARATOR = "|"
+SERIES = "series"
+SERIES_IN_TITLE = r"\(([^()]+?),?\s+#\d"  # Dune Messiah (Dune, #2)
+CODE_NAME = re.compile(r"(?i:(\b|_)(id|code|key|isbn\d*|zip|sku))$|[a-z0-9](Id|ID)$")
+
+
+def to_fit(catalogue: Catalogue, by: Sequence[str]) -> dict[str, Labels | Numbers]:
+    """Each of `by` is a column, or COLUMN:HOW with HOW one of label, trend or a separator."""
+    groups: dict[str, Labels | Numbers] = {}
+    for option in by:
+        name, _, how = (option, "", "")
+        if option not in catalogue.table.columns and ":" in option[:-1]:
+            name, _, how = option.partition(":")
+        cells = _column(catalogue, name)
+        groups[cells.name] = group = _as_asked(cells, how) if how else _as_it_looks(cells)
+        if isinstance(group, Numbers):
+            log.info('Taking "%s" as a trend.', cells.name)
+        elif group.separator:
+            log.info('Taking "%s" as lists, split at "%s".', cells.name, group.separator)
+    return groups
+
+
+def to_score(catalogue: Catalogue, prior: Prior) -> dict[str, Labels | Numbers]:
+    """The model's columns, taken as they were in its fit."""
+    separators = {table.column: table.separator for table in prior.labels}
+    groups: dict[str, Labels | Numbers] = {}
+    for name in prior.columns:
+        try:
+            cells = _column(catalogue, name)
+        except InputError:
+            log.warning('%s has no column "%s", so the model cannot use it.', catalogue.name, name)
+            continue
+        groups[name] = _labels(cells, separators[name]) if name in separators else _numbers(cells)
+    return groups
+
+
+def _column(catalogue: Catalogue, name: str) -> pl.Series:
+    table = catalogue.table
+    try:
+        return table[find_column(name, table.columns, option="--by", source=catalogue.name)]
+    except InputError:
+        if name.casefold() == SERIES and catalogue.title:
+            series = table[catalogue.title].cast(pl.String).str.extract(SERIES_IN_TITLE)
+            if series.count():
+                return series.alias(SERIES)
+        raise
+
+
+def _as_asked(cells: pl.Series, how: str) -> Labels | Numbers:
+    if how == "trend":
+        if np.isnan((group := _numbers(cells)).values).all():
+            raise InputError(f'"{cells.name}" holds no numbers, so it cannot be a trend.')
+        return group
+    if how != "label" and any(character.isalpha() for character in how) and len(how.strip()) > 3:
+        raise InputError(
+            f'--by {cells.name}:{how} is not understood. After the colon goes "label", "trend" '
+            'or the separator of a list, such as ",".'
+        )
+    return _labels(cells, None if how == "label" else how)
+
+
+def _as_it_looks(cells: pl.Series) -> Labels | Numbers:
+    if cells.dtype.is_temporal():
+        return _numbers(cells)
+    if cells.dtype.is_nested():
+        return _labels(cells, LIST_SEPARATOR)
+    distinct = _text(cells).drop_nulls().unique()
+    # The first look spares a column of names from being parsed whole.
+    if (
+        len(distinct) > 2
+        and not CODE_NAME.search(cells.name)
+        and _numeric(distinct.head(1000), 0.5)
+    ):
+        if _numeric(distinct, 0.9):
+            return _numbers(cells)
+    return _labels(cells, _separator(distinct))
+
+
+def _numeric(distinct: pl.Series, share: float) -> bool:
+    return numbers(distinct).count() >= share * len(distinct)
+
+
+def _separator(distinct: pl.Series) -> str | None:
+    """The mark that divides lists. A comma or slash must prove itself: "Austen, Jane" is no list."""
+    for mark in "|;,/":
+        lists = distinct.filter(distinct.str.contains(mark, literal=True))
+        if len(lists) >= 0.1 * len(distinct) > 0:
+            pieces = lists.str.split(mark).explode().str.strip_chars(" ")
+            if mark in "|;" or pieces.is_in(distinct.implode()).sum() >= 0.3 * len(pieces):
+                return mark
+    return None
+
+
+def _text(cells: pl.Series) -> pl.Series:
+    if cells.dtype.is_nested():
+        cells = cells.cast(pl.List(pl.String)).list.join(LIST_SEPARATOR)
+    text = cells.cast(pl.String).str.strip_chars(" ")
+    if cells.dtype.is_float():  # a column of ids turns to floats as soon as one is missing
+        text = text.str.strip_suffix(".0")
+    return text.set(text.is_in(MISSING).fill_null(False), None)
+
+
+def _labels(cells: pl.Series, separator: str | None) -> Labels:
+    pairs = _text(cells).to_frame("name").with_row_index("item")
+    if separator:
+        mark = LIST_SEPARATOR if cells.dtype.is_nested() else separator
+        pairs = pairs.with_columns(pl.col("name").str.split(mark)).explode("name")
+        pairs = pairs.with_columns(pl.col("name").str.strip_chars(" "))
+        pairs = pairs.filter(pl.col("name") != "").unique(maintain_order=True)
+    pairs = pairs.drop_nulls()
+    # Sorted names make the fit the same in any row order.
+    names = pairs["name"].unique().sort().to_frame().with_row_index("label")
+    pairs = pairs.join(names, on="name", maintain_order="left")
+    item, label = (pairs[part].to_numpy().astype(np.intp) for part in ("item", "label"))
+    return Labels(names["name"].to_list(), item, label, separator)
+
+
+def _numbers(cells: pl.Series) -> Numbers:
+    values = (cells.dt.year() if cells.dtype.is_temporal() else numbers(cells)).cast(pl.Float64)
+    array = values.to_numpy()
+    return Numbers(np.where(np.abs(array) < 1e15, array, np.nan))
