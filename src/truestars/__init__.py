@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from truestars.api import fit
+    from truestars.api import evaluate, fit
     from truestars.errors import TruestarsError
     from truestars.model import Model, load
     from truestars.rating import Rating
 
-__all__ = ["Model", "Rating", "TruestarsError", "fit", "load"]
+__all__ = ["Model", "Rating", "TruestarsError", "evaluate", "fit", "load"]
 __version__ = "0.1.0"
 
 # Names load on first use, so that scoring one item never waits for Polars or NumPy.

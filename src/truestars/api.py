@@ -3,6 +3,7 @@
 from typing import Any, Unpack
 
 from truestars import pipeline, results, tables
+from truestars.evaluation import Evaluation
 from truestars.model import Model
 from truestars.options import FitOptions, ReadOptions, Source, check_names
 from truestars.prior import Prior
@@ -19,3 +20,11 @@ def score(prior: Prior, data: Source, options: ReadOptions) -> Any:
     check_names(options, ReadOptions)
     catalogue = tables.read(data, options, prior)
     return results.like(data, catalogue, pipeline.score(prior, catalogue))
+
+
+def evaluate(
+    data: Source, *, keep: float | None = None, seed: int = 0, **options: Unpack[FitOptions]
+) -> Evaluation:
+    """Compare the methods on held-out ratings. `keep` is the share of ratings that they may see."""
+    check_names(options, FitOptions)
+    return pipeline.evaluate(tables.read(data, options), options, keep=keep, seed=seed)

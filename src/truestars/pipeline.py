@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from truestars import methods, scoring
+from truestars import evaluation, methods, scoring
+from truestars.errors import InputError
+from truestars.methods import partial_counts
 from truestars.options import FitOptions
 from truestars.prior import SETTLED, WITHOUT_RATERS, Origin, Prior
 from truestars.ratings import Floats, Ratings
@@ -23,6 +25,7 @@ def prepared(catalogue: Catalogue, options: FitOptions) -> Ratings:
     # The post counted every row, and so do its methods.
     if work or options.get("method") not in methods.POST_METHODS:
         ratings = replace(ratings, copies=editions.copies(catalogue, work))
+    ratings = partial_counts.set_aside(ratings)
     if (source := options.get("later")) is not None:
         after = later.snapshot(catalogue, source, options)
         ratings = replace(ratings, later=later.gained(catalogue, after, str(after.columns["item"])))
@@ -45,13 +48,22 @@ def fit_ratings(ratings: Ratings, options: FitOptions, origin: Origin) -> Prior:
     return replace(prior, origin=replace(origin, **size, date=datetime.date.today().isoformat()))
 
 
+def evaluate(
+    catalogue: Catalogue, options: FitOptions, keep: float | None = None, seed: int = 0
+) -> evaluation.Evaluation:
+    if options.get("method"):
+        raise InputError("evaluate compares every method, so it takes no --method.")
+    ratings = prepared(catalogue, options)
+    return evaluation.compare(ratings, settled=options.get("settled"), keep=keep, seed=seed)
+
+
 def score(prior: Prior, catalogue: Catalogue) -> dict[str, Floats]:
     """The result columns, in their order. NaN stands where a row has no value."""
     ratings = replace(catalogue.ratings, groups=groups.to_score(catalogue, prior))
     averages = {"average": ratings.average}
     if prior.raters and ratings.log and ratings.log.rater is not None:
-        averages["adjusted_average"] = scoring.adjusted_average(prior.raters, ratings, ratings.log)
-        ratings = replace(ratings, average=averages["adjusted_average"])
+        ratings = scoring.adjusted(prior, ratings)
+        averages["adjusted_average"] = ratings.average
     elif prior.raters:
         log.warning(WITHOUT_RATERS)
     result = scoring.score(prior, ratings)

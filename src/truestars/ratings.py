@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,12 +26,19 @@ class Labels:
     label: Integers
     separator: str | None = None
 
+    def take(self, items: Mask) -> Self:
+        kept = items[self.item]
+        return replace(self, item=_renumbered(self.item[kept], items), label=self.label[kept])
+
 
 @dataclass(frozen=True)
 class Numbers:
     """A number for each item, such as its year; NaN where it is missing."""
 
     values: Floats
+
+    def take(self, items: Mask) -> Self:
+        return _take(self, items)
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,9 @@ class Log:
     rater: Integers | None = None
     rater_names: Sequence[str] = ()
     time: NDArray[np.number] | None = None  # only its order matters
+
+    def take(self, rows: Mask) -> Self:
+        return _take(self, rows)
 
 
 @dataclass(frozen=True)
@@ -87,3 +97,27 @@ class Ratings:
         """How much each row counts in a fit: its copies, or nothing if it is unrated."""
         rated = (self.count > 0).astype(np.float64)
         return rated if self.copies is None else rated * self.copies
+
+    @property
+    def has_later(self) -> bool:
+        """Whether it tells earlier ratings from later ones."""
+        return self.later is not None or (self.log is not None and self.log.time is not None)
+
+    def take(self, items: Mask) -> Self:
+        log = self.log and self.log.take(items[self.log.item])
+        return replace(
+            _take(self, items),
+            groups={name: group.take(items) for name, group in self.groups.items()},
+            log=log and replace(log, item=_renumbered(log.item, items)),
+            later=self.later and _take(self.later, items),
+        )
+
+
+def _take(record: Any, rows: Mask) -> Any:
+    """A copy of a dataclass with these rows of each of its arrays."""
+    arrays = {name: part for name, part in vars(record).items() if isinstance(part, np.ndarray)}
+    return replace(record, **{name: array[rows] for name, array in arrays.items()})
+
+
+def _renumbered(item: Integers, kept: Mask) -> Integers:
+    return (kept.cumsum() - 1)[item]

@@ -1,13 +1,13 @@
 """The formula on arrays: every item of a catalogue at once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 
 from truestars.formula import Estimate, Pull, estimate
-from truestars.prior import LabelEffects, Prior, Raters, Trend
-from truestars.ratings import Floats, Integers, Labels, Log, Numbers, Ratings
+from truestars.prior import LabelEffects, Prior, Trend
+from truestars.ratings import Floats, Integers, Labels, Numbers, Ratings
 
 BLOCK = 16_384  # rows at a time: the formula's many steps then stay in the processor's cache
 
@@ -63,12 +63,15 @@ def group_pull(
     return Pull(*total)
 
 
-def adjusted_average(raters: Raters, ratings: Ratings, log: Log) -> Floats:
-    """Each item's average less its raters' mean leniency, kept on the scale."""
+def adjusted(prior: Prior, ratings: Ratings) -> Ratings:
+    """Take from each average its raters' mean leniency, where the model and the input allow."""
+    raters, log = prior.raters, ratings.log
+    if raters is None or log is None or log.rater is None:
+        return ratings
     leniency = np.append(raters.leniency, 0)[_places(raters.rater, log.rater_names)]
     total = np.bincount(log.item, leniency[log.rater], len(ratings))
     average = ratings.average - total / np.maximum(ratings.count, 1)
-    return average.clip(ratings.scale.low, ratings.scale.high)
+    return replace(ratings, average=average.clip(ratings.scale.low, ratings.scale.high))
 
 
 def _places(known: Sequence[str], names: Sequence[str]) -> Integers:

@@ -6,7 +6,7 @@ Modules that need SciPy load late, since importing it takes longer than the defa
 from dataclasses import replace
 
 from truestars.errors import FitError, InputError
-from truestars.methods import adaptive, later, monotone, partial_counts
+from truestars.methods import adaptive, later, monotone
 from truestars.prior import METHODS, SETTLED, Prior
 from truestars.ratings import Ratings
 
@@ -23,7 +23,7 @@ def fit(ratings: Ratings, method: str = "adaptive", settled: int = SETTLED) -> P
         return _post(ratings, method, settled)
 
     constant = method == "constant"
-    ratings, by_rater = partial_counts.set_aside(ratings), None
+    by_rater = None
     if ratings.log is not None and ratings.log.rater is not None:
         from truestars.methods import raters
 
@@ -33,7 +33,7 @@ def fit(ratings: Ratings, method: str = "adaptive", settled: int = SETTLED) -> P
     if by_rater:
         noise = [value * by_rater.doubt for value in prior.curves.noise]
         prior = replace(prior, raters=by_rater.raters, curves=replace(prior.curves, noise=noise))
-    if ratings.later is not None or (ratings.log is not None and ratings.log.time is not None):
+    if ratings.has_later:
         plain = adaptive.fit(replace(ratings, groups={}), constant=constant)
         prior = later.corrected(prior, plain, later.Sequels.of(ratings))
     return monotone.flattened(prior)

@@ -3,9 +3,8 @@
 import numpy as np
 
 from truestars.methods import curves, percentiles
-from truestars.methods.bands import Bands
-from truestars.methods.curves import Between, Shape, Within
-from truestars.prior import Curves, LabelEffects, Prior, Trend
+from truestars.methods.curves import Evidence, Shape
+from truestars.prior import Curves, Prior
 from truestars.ratings import Floats, Ratings
 from truestars.scale import Scale
 
@@ -13,26 +12,16 @@ BEST = 3.5  # how many standard deviations above their mean the best items lie
 
 
 def fit(ratings: Ratings, *, constant: bool = False) -> Prior:
-    scale, weights = ratings.scale, ratings.weights
-    rows = weights > 0
-    count, average = ratings.count[rows], (ratings.average[rows] - scale.low) / scale.span
-    bands = Bands(count, weights[rows])
-    within = None
-    if ratings.squares is not None:
-        within = Within.of(bands, count, ratings.squares[rows] / scale.span**2)
-    elif scale.levels == 2:
-        within = Within.of(bands, count, count * average * (1 - average))
+    scale, evidence = ratings.scale, Evidence.of(ratings)
+    bands = evidence.bands
     knots = np.zeros(1) if constant else bands.knots()
-    shape = whole = curves.fit(bands, knots, Between.of(bands, average), within)
-
-    labels: list[LabelEffects] = []
-    trends: list[Trend] = []
+    shape = whole = curves.fit(evidence, knots)
+    grouped = None
     if ratings.groups:
         from truestars.methods import groups
 
-        shape, labels, trends = groups.fit(
-            ratings.groups, rows, bands, count, average, within, whole, scale.span
-        )
+        grouped = groups.fit(ratings, evidence, whole)
+        shape = grouped.shape
 
     banded = whole.at(bands.position)
     precision = bands.items @ (1 / (banded.spread**2 + banded.variance / bands.count))
@@ -49,8 +38,8 @@ def fit(ratings: Ratings, *, constant: bool = False) -> Prior:
         ),
         percentiles=percentiles.of_betas(scale, banded.mean, size, bands.items),
         mean_error=float(scale.span * np.sqrt(len(knots) / precision)),
-        labels=tuple(labels),
-        trends=tuple(trends),
+        labels=grouped.labels if grouped else (),
+        trends=grouped.trends if grouped else (),
     )
 
 

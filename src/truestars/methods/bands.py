@@ -7,6 +7,7 @@ from truestars.ratings import Floats
 PER_DOUBLING = 8  # each count up to 12 has a band to itself, and no band is over 9% wide
 WELL_KNOWN = 0.03  # the share of items that are the most rated
 MOST_KNOTS = 8
+ITEMS_PER_KNOT = 20
 KNOT_GAP = 0.69  # knots are at least a doubling apart
 
 
@@ -40,7 +41,7 @@ class Bands:
         # Where even the top 3% are barely rated, the best known are the first hundred or so.
         last = max(position_of(WELL_KNOWN * items), min(position_of(100), np.log(50)))
         first = self.position[0]
-        affordable = 1 + int(np.log2(max(items / 100, 1)))
+        affordable = 1 + int(np.log2(max(items / ITEMS_PER_KNOT, 1)))
         number = min(MOST_KNOTS, affordable, 1 + int((last - first) / KNOT_GAP))
         return np.linspace(first, last, number)
 

@@ -14,13 +14,14 @@ import numpy as np
 
 from truestars.methods.bands import Bands, ramps
 from truestars.methods.optimise import minimise
-from truestars.ratings import Floats
+from truestars.ratings import Floats, Ratings
 
 USUAL_WEIGHT = 8.0
+USUAL_WEIGHT_SLOPE = 0.1  # popular items are more alike than obscure ones
 USUAL_VARIANCE = 1 / 16  # ratings lie about a quarter of the scale from their item's mean
 ITEM_DEGREES = 20.0  # items differ in variance, so none tells more of σ² than this many ratings
 # The prior standard deviations of the slopes, per unit of log n.
-MEAN_SLOPE, WEIGHT_SLOPE, VARIANCE_SLOPE = 0.02, 0.15, 0.15
+SLOPE_SPREADS = np.array([0.03, 0.2, 0.25])
 # From averages alone, σ² and the curve of w are nearly interchangeable, and a large catalogue would
 # settle them by small flaws in the model. So the prior on σ² grows with the catalogue.
 VARIANCE_PRIOR, VARIANCE_PRIOR_PER_ITEM = 10.0, 0.02
@@ -79,7 +80,31 @@ class Within:
         return cls(bands.total(trust * squares), bands.total(trust * degrees))
 
 
-def fit(bands: Bands, knots: Floats, between: Between, within: Within | None) -> Shape:
+@dataclass(frozen=True)
+class Evidence:
+    """The rated items, on a scale from 0 to 1."""
+
+    count: Floats
+    average: Floats
+    bands: Bands
+    between: Between
+    within: Within | None
+
+    @classmethod
+    def of(cls, ratings: Ratings) -> "Evidence":
+        scale, weights = ratings.scale, ratings.weights
+        rows = weights > 0
+        count, average = ratings.count[rows], (ratings.average[rows] - scale.low) / scale.span
+        bands, within = Bands(count, weights[rows]), None
+        if ratings.squares is not None:
+            within = Within.of(bands, count, ratings.squares[rows] / scale.span**2)
+        elif scale.levels == 2:  # an average of thumbs gives their counts
+            within = Within.of(bands, count, count * average * (1 - average))
+        return cls(count, average, bands, Between.of(bands, average), within)
+
+
+def fit(evidence: Evidence, knots: Floats) -> Shape:
+    bands, between, within = evidence.bands, evidence.between, evidence.within
     basis, size = ramps(bands.position, knots), len(knots)
     items = bands.items.sum()
     overall = float(np.clip(bands.items @ between.mean / items, EDGE, 1 - EDGE))
@@ -90,10 +115,14 @@ def fit(bands: Bands, knots: Floats, between: Between, within: Within | None) ->
 
     # The priors on a curve's level apply to its value for a typical item.
     typical = np.kron(np.eye(3), bands.items @ basis / items)
-    centre = by_curve([overall, np.log(USUAL_WEIGHT), np.log(usual_variance)], [0, 0, 0])
+    centre = by_curve(
+        [overall, np.log(USUAL_WEIGHT), np.log(usual_variance)], [0, USUAL_WEIGHT_SLOPE, 0]
+    )
     variance_prior = 1.0 if within else VARIANCE_PRIOR + VARIANCE_PRIOR_PER_ITEM * items
     penalty = typical.T * [0, 1, variance_prior] @ typical
-    penalty += np.diag(by_curve([0, 0, 0], [MEAN_SLOPE**-2, WEIGHT_SLOPE**-2, VARIANCE_SLOPE**-2]))
+    # The priors on slopes apply to m, to log 1/τ² (which is log w − log σ²) and to log σ².
+    slopes = np.kron([[1, 0, 0], [0, 1, -1], [0, 0, 1]], np.eye(size)[1:])
+    penalty += slopes.T * np.repeat(SLOPE_SPREADS**-2, size - 1) @ slopes
     # A mean that fell as n grew would reward obscurity.
     variance_slope = 0.5 if within else 0
     lower = by_curve([EDGE, np.log(0.05), np.log(1e-5)], [0, -0.5, -variance_slope])
