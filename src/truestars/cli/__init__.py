@@ -18,6 +18,7 @@ COMMANDS = {
     "compare": "Give the chance that one item is truly better than another.",
     "fit": "Fit a model, and save it for later.",
     "effects": "Rank the authors, series or other groups.",
+    "raters": "List each rater's leniency.",
     "report": "Write an illustrated analysis as one HTML page.",
     "evaluate": "Compare the methods on held-out ratings.",
     "export": "Write a model as SQL or as a browser script.",

@@ -19,12 +19,17 @@ TICK = 0.1
 class _StandardError(logging.Handler):
     """Prints notes, and keeps one passing line of status below them."""
 
-    _status_width = 0
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: set[str] = set()  # a command may fit the same ratings several times
+        self._status_width = 0
 
     def emit(self, record: logging.LogRecord) -> None:
-        label = "Warning: " if record.levelno >= logging.WARNING else ""
-        self.show_status("")
-        click.echo(label + printable_lines(record.getMessage()), err=True)
+        note = ("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        if note not in self.said:
+            self.said.add(note)
+            self.show_status("")
+            click.echo(printable_lines(note), err=True)
 
     def show_status(self, text: str) -> None:
         self.acquire()
@@ -50,6 +55,7 @@ def notes_shown() -> Iterator[None]:
     finally:
         logger.removeHandler(_STANDARD_ERROR)
         logger.setLevel(level)
+        _STANDARD_ERROR.said.clear()
 
 
 @contextmanager

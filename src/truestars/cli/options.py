@@ -71,7 +71,7 @@ fit_options = _together(
     read_options,
 )
 
-selection_options = _together(
+filter_options = _together(
     click.option(
         "--where", metavar="CONDITION", help="Keep the rows that meet a condition, in SQL."
     ),
@@ -81,6 +81,10 @@ selection_options = _together(
         type=click.IntRange(min=0),
         help="Keep the items with N ratings or more.",
     ),
+)
+
+selection_options = _together(
+    filter_options,
     click.option("--top", metavar="N", type=click.IntRange(min=1), help="Keep the best N."),
     click.option(
         "--sort",

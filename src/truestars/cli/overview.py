@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from truestars.results import naming_column
 from truestars.tables import Catalogue
 
 _FIGURES = ("score", "low", "high", "percentile", "average", "adjusted_average", "ratings")
@@ -14,7 +15,7 @@ def overview(
 ) -> tuple[pl.DataFrame, list[str]]:
     """The columns to show, and those of them to give up first in a narrow window."""
     now_called = dict(zip(catalogue.table.columns, scored.columns, strict=False))
-    name = _naming_column(catalogue)
+    name = naming_column(catalogue)
     names = [] if name is None else [now_called[name]]
     facts = [now_called[fact] for fact in (catalogue.author, *groups) if fact in now_called]
     if where is not None:
@@ -25,16 +26,3 @@ def overview(
     facts = [fact for fact in dict.fromkeys(facts) if fact not in ("rank", *names, *figures)]
     shown = pl.DataFrame([scored[column] for column in ("rank", *names, *facts, *figures)])
     return shown, ["percentile", *reversed(facts), "high", "low", "problem"]
-
-
-def _naming_column(catalogue: Catalogue) -> str | None:
-    """The title, or the item, or else the first column that holds no ratings."""
-    item = catalogue.columns.get("item")
-    if catalogue.title is not None or isinstance(item, str):
-        return catalogue.title or str(item)
-    used = {
-        name
-        for names in catalogue.columns.values()
-        for name in ([names] if isinstance(names, str) else names)
-    }
-    return next((name for name in catalogue.table.columns if name not in used), None)

@@ -14,13 +14,15 @@ from truestars.prior import Prior
 if TYPE_CHECKING:
     from truestars.tables.catalogue import Catalogue
 
+_FIT_ONLY = [name for name in FitOptions.__annotations__ if name not in ReadOptions.__annotations__]
+
 
 def read(
     files: Sequence[str], options: FitOptions, model: str | None = None, output: str | None = None
 ) -> tuple["Catalogue", Prior | None]:
     """Read the ratings and any `--model`. An `output` that cannot be written is refused first."""
     if model is not None:
-        _refuse_fit_options(options)
+        _refuse_with_model(options, _FIT_ONLY)
     if output is not None:
         check_output(output, [*files, *_other_inputs(options, model)])
     prior = None if model is None else model_file.load(model)
@@ -40,16 +42,31 @@ def fit(catalogue: "Catalogue", options: FitOptions) -> Prior:
         return pipeline.fit(catalogue, options)
 
 
+def fit_or_load(
+    files: Sequence[str], options: FitOptions, model: str | None, output: str | None
+) -> tuple[Prior, Sequence[StrPath]]:
+    """For a command that needs a model alone and writes a table: the model, and what was read."""
+    from truestars.results import check_format
+
+    if bool(files) == (model is not None):
+        raise click.UsageError("Give either the files to fit, or a --model.")
+    if output is not None:
+        check_format(output)
+    if model is None:
+        catalogue, _ = read(files, options, output=output)
+        return fit(catalogue, options), catalogue.paths
+    _refuse_with_model(options, list(FitOptions.__annotations__))
+    if output is not None:
+        check_output(output, [model])
+    return model_file.load(model), [model]
+
+
 def _other_inputs(options: FitOptions, model: str | None) -> list[StrPath]:
     return [path for path in (options.get("items"), options.get("later"), model) if path]
 
 
-def _refuse_fit_options(options: FitOptions) -> None:
-    given = [
-        f"--{name}"
-        for name in FitOptions.__annotations__
-        if name not in ReadOptions.__annotations__ and options.get(name)
-    ]
+def _refuse_with_model(options: FitOptions, names: Sequence[str]) -> None:
+    given = [f"--{name}" for name in names if options.get(name)]
     if given:
         raise click.UsageError(
             f"--model is already fitted, so {' and '.join(given)} would have no effect. "

@@ -1,8 +1,16 @@
 """Scores as a table: built, selected from, and handed back as a frame or a file."""
 
 from truestars.results.frames import like
-from truestars.results.scored import scored_table
+from truestars.results.scored import naming_column, scored_table
 from truestars.results.selection import chosen_rows, select
 from truestars.results.writing import check_format, write
 
-__all__ = ["check_format", "chosen_rows", "like", "scored_table", "select", "write"]
+__all__ = [
+    "check_format",
+    "chosen_rows",
+    "like",
+    "naming_column",
+    "scored_table",
+    "select",
+    "write",
+]

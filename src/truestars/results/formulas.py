@@ -8,20 +8,25 @@ _FORMULA = r"^(?:[\t\r]|\s*[=+\-@\uFF1D\uFF0B\uFF0D\uFF20])"
 _HARMLESS = r"^\s*(?:[+\-][$€£]?[0-9.,]*[0-9](?:[eE][+\-]?[0-9]+|%)?|[+\-]+)?\s*$"
 
 
-def formula_rows(cells: pl.Series) -> pl.Series:
-    """The places of the text cells that a spreadsheet would run."""
+def defused(table: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+    """The table with an apostrophe before each formula, and how many cells got one."""
+    columns, changed = [], 0
+    for cells in table:
+        if cells.dtype == pl.String and len(rows := _formula_rows(cells)):
+            cells = cells.clone().scatter(rows, "'" + cells.gather(rows))
+            changed += len(rows)
+        columns.append(cells)
+    return pl.DataFrame(columns), changed
+
+
+def _formula_rows(cells: pl.Series) -> pl.Series:
     # A comparison reads only a cell's first bytes, and is far quicker than a pattern. Any cell
     # that starts with an ASCII digit or letter is safe.
-    suspects = ((cells < "0") | ((cells >= "=") & (cells < "A")) | (cells >= "\x80")).arg_true()
-    if suspects.is_empty():
-        return suspects
-    text = cells.gather(suspects)
-    return suspects.filter(text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS))
-
-
-def defused(cells: pl.Series) -> tuple[pl.Series, int]:
-    """The cells with an apostrophe before each formula, and how many got one."""
-    rows = formula_rows(cells)
+    suspect = cells < "A"
+    if suspect.any():
+        suspect &= (cells < "0") | (cells >= "=")
+    rows = (suspect | (cells >= "\x80")).arg_true()
     if rows.is_empty():
-        return cells, 0
-    return cells.clone().scatter(rows, "'" + cells.gather(rows)), len(rows)
+        return rows
+    text = cells.gather(rows)
+    return rows.filter(text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS))

@@ -1,50 +1,89 @@
 """Ranks that depend on what the rows hold, and never on the order that they came in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from truestars.ratings import Floats, Integers, Mask
+from truestars.ratings import Floats, Mask
 from truestars.results.plain import flat
+
+_PREFIX_BYTES = 8
 
 
 def ranks(
     score: Floats, count: Floats, title: pl.Series | None, others: Sequence[pl.Series]
 ) -> pl.Series:
     """1 for the best score, and null for none. Ties go by more ratings, title, then `others`."""
-    order = np.argsort(-score)[: np.count_nonzero(~np.isnan(score))]
-    ordered = score[order]
-    starts = np.ones(len(order), dtype=bool)  # where a run of tied rows begins
-    starts[1:] = ordered[1:] != ordered[:-1]
-
-    # Each key sorts only the rows that are still tied, so most keys are never read.
-    keys = [pl.Series(-count), *([] if title is None else [title]), *others]
-    for key in keys:
-        tied = np.flatnonzero(~(starts & np.append(starts[1:], True)))
-        if len(tied) == 0:
+    order = _Order(score)
+    order.break_ties(-count[order.tied_rows])
+    for column in others if title is None else [title, *others]:
+        if len(order.tied_rows) == 0:
             break
-        _break_ties(order, starts, tied, flat(key.gather(order[tied])), key is title)
-
+        order.break_ties_by(column, alphabetical=column is title)
     rank = np.zeros(len(score), dtype=np.int64)
-    rank[order] = np.arange(1, len(order) + 1)
-    return pl.Series(rank).set(pl.Series(rank == 0), None)
+    rank[order.rows] = np.arange(1, len(order.rows) + 1)
+    return pl.select(pl.when(pl.Series(rank > 0)).then(pl.Series(rank))).to_series()
 
 
-def _break_ties(
-    order: Integers, starts: Mask, tied: Integers, key: pl.Series, alphabetical: bool
-) -> None:
-    """Sort each run of `order` by the key of its `tied` places, and mark the new runs."""
-    if not (_changes(key) & ~starts[tied]).any():
-        return
-    runs = pl.DataFrame({"run": np.cumsum(starts[tied], dtype=np.uint32), "key": key})
-    # Shorter text first puts ids in one order, whether a file holds them as text or as numbers.
-    by_length = key.dtype == pl.String and not alphabetical
-    length = [pl.col("key").str.len_bytes()] if by_length else []
-    moves = runs.select(pl.arg_sort_by("run", *length, "key", nulls_last=True)).to_series()
-    order[tied] = order[tied][moves.to_numpy()]
-    starts[tied] |= _changes(key.gather(moves))
+class _Order:
+    """The scored rows, best first. Each key sorts only the rows that are still tied."""
+
+    def __init__(self, score: Floats) -> None:
+        self.rows = np.argsort(-score)[: np.count_nonzero(~np.isnan(score))].astype(np.uint32)
+        self._tied = np.arange(len(self.rows), dtype=np.uint32)  # places in `rows`
+        self.tied_rows = self.rows
+        self._keep_tied(_changes(score[self.rows]))
+
+    def break_ties_by(self, column: pl.Series, alphabetical: bool) -> None:
+        if column.dtype.is_integer() and not column.has_nulls() and column.dtype != pl.Int128:
+            self.break_ties(column.to_numpy()[self.tied_rows])
+            return
+        if column.dtype == pl.String:
+            # Shorter first puts ids in one order, whether a file holds them as text or numbers.
+            if not alphabetical:
+                self.break_ties(self._of_tied(column.str.len_bytes().fill_null(0)).to_numpy())
+            # Numbers sort many times faster than text, and the first bytes settle most ties.
+            self.break_ties(self._of_tied(column, _prefixes).to_numpy())
+        self.break_ties(self._of_tied(column).rank("dense").fill_null(0).to_numpy())
+
+    def break_ties(self, key: NDArray[Any]) -> None:
+        """Sort each run of ties by a number for each of `tied_rows`."""
+        if not (_changes(key) & ~self._starts).any():
+            return
+        by_key = np.argsort(key)
+        # One plain sort of (run, place by key), packed in a word, is the quickest there is.
+        packed = np.cumsum(self._starts, dtype=np.uint32)[by_key].astype(np.uint64) << 32
+        packed |= np.arange(len(key), dtype=np.uint64)
+        packed.sort()
+        moves = by_key[packed.astype(np.uint32)]
+        self.rows[self._tied] = self.tied_rows = self.tied_rows[moves]
+        self._keep_tied(self._starts | _changes(key[moves]))
+
+    def _keep_tied(self, starts: Mask) -> None:
+        """`starts` marks where each run of equal rows begins. A run of one is settled."""
+        tied = np.flatnonzero(~(starts & np.append(starts[1:], True)))
+        self._tied, self.tied_rows, self._starts = (
+            part[tied] for part in (self._tied, self.tied_rows, starts)
+        )
+
+    def _of_tied(
+        self, column: pl.Series, key: Callable[[pl.Series], pl.Series] = flat
+    ) -> pl.Series:
+        if 4 * len(self.tied_rows) < len(column):
+            return key(column.gather(self.tied_rows))
+        return key(column).rechunk().gather(self.tied_rows)  # reading in order is quicker
 
 
-def _changes(key: pl.Series) -> Mask:
-    return key.ne_missing(key.shift()).to_numpy()
+def _prefixes(text: pl.Series) -> pl.Series:
+    padded = text.fill_null("").str.head(_PREFIX_BYTES).str.pad_end(_PREFIX_BYTES, "\0")
+    head = padded.cast(pl.Binary).bin.head(_PREFIX_BYTES)
+    return head.bin.reinterpret(dtype=pl.UInt64, endianness="big")
+
+
+def _changes(key: NDArray[Any]) -> Mask:
+    changes = np.ones(len(key), dtype=bool)
+    changes[1:] = key[1:] != key[:-1]
+    return changes

@@ -57,6 +57,19 @@ def renames(columns: Iterable[object], results: Iterable[str]) -> dict[str, str]
     return changes
 
 
+def naming_column(catalogue: Catalogue) -> str | None:
+    """The title, or the item, or else the first column that holds no ratings."""
+    item = catalogue.columns.get("item")
+    if catalogue.title is not None or isinstance(item, str):
+        return catalogue.title or str(item)
+    used = {
+        name
+        for names in catalogue.columns.values()
+        for name in ([names] if isinstance(names, str) else names)
+    }
+    return next((name for name in catalogue.table.columns if name not in used), None)
+
+
 def _whole(values: Floats) -> bool:
     """Every comparison with NaN is false, so missing values pass."""
     return not np.any((np.floor(values) < values) | (values > _EXACT_INTEGERS))

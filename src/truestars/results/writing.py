@@ -2,28 +2,22 @@
 
 import gzip
 import io
-import logging
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 
 import polars as pl
 
 from truestars.errors import OutputError
 from truestars.files import StrPath, is_stream, written_whole
-from truestars.results.formulas import defused
 from truestars.results.plain import flat
-
-logger = logging.getLogger(__name__)
-T = TypeVar("T")
+from truestars.results.separated import separated
+from truestars.results.slices import by_slice, in_parallel, without_other_rows
 
 TEXT_FORMATS = ("csv", "tsv", "jsonl", "json")
 FORMATS = (*TEXT_FORMATS, *(f"{name}.gz" for name in TEXT_FORMATS), "parquet", "xlsx")
 _OTHER_ENDINGS = {"ndjson": "jsonl", "ndjson.gz": "jsonl.gz"}
-SLICE_CELLS = 500_000
 GZIP_LEVEL = 4  # half the time of zlib's default, for a few percent in size
 
 
@@ -71,12 +65,15 @@ def write_text(
 ) -> None:
     """Write one of the text formats to an open file."""
     kind, _, compressed = kind.partition(".")
+    if rows is not None:
+        table, rows = without_other_rows(table, rows)
+        rows = None if rows.is_sorted() else rows
     if kind in ("csv", "tsv"):
-        pieces = _separated(table, rows, "," if kind == "csv" else "\t")
+        pieces = separated(table, rows, "," if kind == "csv" else "\t")
     else:
         pieces = _json_lines(table, rows) if kind == "jsonl" else _json_array(table, rows)
     if compressed:  # gzip allows a file of several members, which can be packed side by side
-        pieces = _in_parallel(partial(gzip.compress, compresslevel=GZIP_LEVEL, mtime=0), pieces)
+        pieces = in_parallel(partial(gzip.compress, compresslevel=GZIP_LEVEL, mtime=0), pieces)
     for piece in pieces:
         sink.write(piece)
 
@@ -88,67 +85,18 @@ def _write_parquet(table: pl.DataFrame, sink: IO[bytes]) -> None:
     sink.write(packed.getbuffer())
 
 
-def _separated(table: pl.DataFrame, rows: pl.Series | None, separator: str) -> Iterator[bytes]:
-    changes: list[int] = []
-
-    def encode(part: pl.DataFrame) -> bytes:
-        columns = [flat(column) for column in part]
-        for index, column in enumerate(columns):
-            if column.dtype == pl.String:
-                columns[index], changed = defused(column)
-                changes.append(changed)
-        text = io.BytesIO()
-        pl.DataFrame(columns).write_csv(text, include_header=False, separator=separator)
-        return text.getvalue()
-
-    yield encode(pl.DataFrame([table.columns], orient="row"))
-    yield from _by_slice(encode, table, rows)
-    if changed := sum(changes):
-        logger.info(
-            "Put an apostrophe before %s that a spreadsheet would run as a formula. "
-            "Parquet, JSON and xlsx output is exact.",
-            "1 cell" if changed == 1 else f"{changed:,} cells",
-        )
-
-
 def _json_lines(table: pl.DataFrame, rows: pl.Series | None) -> Iterator[bytes]:
     def encode(part: pl.DataFrame) -> bytes:
         text = io.BytesIO()
-        columns = (flat(column) if column.dtype == pl.Binary else column for column in part)
-        pl.DataFrame(columns).write_ndjson(text)
+        part.write_ndjson(text)
         return text.getvalue()
 
-    yield b""
-    yield from _by_slice(encode, table, rows)
+    columns = (flat(column) if column.dtype == pl.Binary else column for column in table)
+    return by_slice(encode, pl.DataFrame(columns), rows)
 
 
 def _json_array(table: pl.DataFrame, rows: pl.Series | None) -> Iterator[bytes]:
     yield b"["
-    for index, lines in enumerate(filter(None, _json_lines(table, rows))):
+    for index, lines in enumerate(_json_lines(table, rows)):
         yield (b",\n" if index else b"\n") + lines[:-1].replace(b"\n", b",\n")
     yield b"\n]\n"
-
-
-def _by_slice(
-    encode: Callable[[pl.DataFrame], bytes], table: pl.DataFrame, rows: pl.Series | None
-) -> Iterator[bytes]:
-    """Gather and encode a slice of rows at a time, so that no sorted copy is ever held."""
-    step = max(SLICE_CELLS // table.width, 1)
-
-    def encode_from(start: int) -> bytes:
-        return encode(table.slice(start, step) if rows is None else table[rows.slice(start, step)])
-
-    return _in_parallel(encode_from, range(0, table.height if rows is None else len(rows), step))
-
-
-def _in_parallel(job: Callable[[T], bytes], tasks: Iterable[T]) -> Iterator[bytes]:
-    """Like `Executor.map`, but never more than a few tasks ahead of a slow reader."""
-    workers = min(pl.thread_pool_size(), 8)
-    with ThreadPoolExecutor(workers) as pool:
-        ahead: deque[Future[bytes]] = deque()
-        for task in tasks:
-            ahead.append(pool.submit(job, task))
-            if len(ahead) > workers:
-                yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
