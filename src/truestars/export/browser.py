@@ -54,6 +54,7 @@ def scoring_script(prior: Prior) -> str:
         "curves": vars(prior.curves),
         "percentiles": vars(prior.percentiles),
         "meanError": prior.mean_error,
+        "predictsLater": prior.predicts_later,
         "unknown": sum(table.spread**2 for table in prior.labels)
         + sum(table.spread**2 for table in prior.trends),
     }
@@ -109,11 +110,13 @@ def _content_script(prior: Prior) -> str:
             f"Goodreads ratings run from {FIVE_STARS}, and this model's from {prior.scale}. "
             "Give --model one that was fitted to five-star ratings."
         )
-    if prior.labels or prior.trends:
+    if prior.columns:
         log.warning(
             "The browser sees only averages and counts, so it scores every book as if the model "
             "did not know its groups. Their effects are left out of the script."
         )
+    if prior.raters:
+        log.warning("The browser sees no raters, so the script takes each average as it is.")
     style = (SOURCES / "style.css").read_text(encoding="utf-8")
     parts = [scoring_script(prior), f"const STYLE = `\n{style}`;\n", *map(_module, MODULES)]
     body = "\n".join(parts)

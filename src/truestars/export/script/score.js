@@ -29,10 +29,11 @@ export function estimate(prior, average, count) {
   const surprise = n > 0 ? (average - low) / span - mean : 0;
   const share = n / (n + weight);
   const believed = surprise > 0 ? along(curves.praise) : 1;
-  const trusting = mean + share * surprise;
   const score = mean + believed * share * surprise;
 
-  // The true mean has a Beta distribution around the undiscounted score.
+  // The true mean has a Beta distribution around the undiscounted score, and the interval reaches
+  // down by the discount too. A discount measured on later ratings is no guess, and adds no width.
+  const trusting = prior.predictsLater ? score : mean + share * surprise;
   const widest = Math.max(trusting * (1 - trusting), TINY);
   const variance = (widest * noise) / (weight + n + noise) + doubt * (1 - share) ** 2;
   const size = Math.max(widest / variance - 1, 1);
@@ -78,20 +79,29 @@ function interpolate(x, xs, ys) {
 }
 
 /**
- * One sentence on where a score came from.
+ * Why the score differs from the average, in one sentence. This follows rating.py.
  * @type {(prior: Prior, average: number, count: number) => string}
  */
 export function explanation(prior, average, count) {
   const { score, priorMean, priorWeight } = estimate(prior, average, count);
-  if (count === 0) return `With no ratings, it scores the typical ${priorMean.toFixed(2)}.`;
+  const usual = priorMean.toFixed(2);
+  if (count === 0) return `With no ratings, it scores what such items usually do: ${usual}.`;
+  const moved = score - average;
+  const ratings = count === 1 ? "1 rating is" : `${grouped(count)} ratings are`;
+  if (Math.abs(moved) < 0.005) {
+    if (count > priorWeight) return `Its ${ratings} enough to take the average as it stands.`;
+    return `Its average is just what such items usually get, ${usual}.`;
+  }
   return (
-    `${grouped(count)} averaging ${average.toFixed(2)}, blended with ${grouped(priorWeight)} ` +
-    `typical ones of ${priorMean.toFixed(2)}, give ${score.toFixed(2)}.`
+    `Its ${ratings} blended with ${grouped(priorWeight, 1)} ratings' worth of the usual ` +
+    `${usual}, which ${moved > 0 ? "raises" : "lowers"} its ${average.toFixed(2)} ` +
+    `by ${Math.abs(moved).toFixed(2)}.`
   );
 }
 
 /**
- * A whole number with commas. Intl would take longer to start than the whole script runs.
- * @type {(value: number) => string}
+ * A number with commas. Unlike toLocaleString, this has no locale data to load.
+ * @type {(value: number, decimals?: number) => string}
  */
-export const grouped = (value) => value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
+export const grouped = (value, decimals = 0) =>
+  value.toFixed(decimals).replace(/\B(?=(\d{3})+(\.|$))/g, ",");

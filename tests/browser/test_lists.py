@@ -1,0 +1,183 @@
+"""The toolbar: sorting, hiding, remembering and downloading."""
+
+import csv
+import io
+
+import pytest
+from click.testing import CliRunner
+
+from truestars.cli import main
+
+from .mock_site import BOOKS, LISTS, Book, seen, settle, shelf, shelf_row, table
+
+LIST = "/list/show/1.Sea"
+SHELF = "/review/list/1"
+SITE_ORDER = [book.id for book in BOOKS]
+
+
+def ranked(model, books, figure):
+    def merit(book):
+        return book.count and getattr(model.rate(book.average, book.count), figure)
+
+    return [book.id for book in sorted(books, key=merit, reverse=True)]
+
+
+def sort(page, by):
+    page.get_by_label("Sort by").select_option(by)
+
+
+def download(page):
+    with page.expect_download() as event:
+        page.get_by_text("Download CSV").click()
+    return event.value
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+@pytest.mark.parametrize("address", LISTS)
+def test_sorting_goes_there_and_back_and_keeps_the_sites_buttons(address, page, show, model):
+    books = [*BOOKS, Book(7, "Steady", 3.8, 90000)]
+    assert ranked(model, books, "score") != ranked(model, books, "low")
+    show(address, LISTS[address](books))
+    page.eval_on_selector("#want-4", "b => b.addEventListener('click', () => (b.value = 'saved'))")
+    for figure in ("score", "low"):
+        sort(page, figure)
+        assert seen(page) == ranked(model, books, figure)
+    top = page.locator(".truestars-toolbar").bounding_box()["y"]
+    heights = [badge.bounding_box()["y"] for badge in page.locator(".truestars").all()]
+    assert top < min(heights)
+    assert all(after.bounding_box()["y"] > max(heights) for after in page.locator("#after").all())
+    page.click("#want-4")
+    assert page.get_attribute("#want-4", "value") == "saved"
+    sort(page, "site")
+    assert seen(page) == [book.id for book in books]
+
+
+@pytest.mark.parametrize("address", LISTS)
+def test_hiding_says_how_many_and_can_be_undone(address, page, show):
+    show(address, LISTS[address](BOOKS))
+    status = page.get_by_role("status")
+    assert "6 of 400 books loaded" in status.inner_text()
+    assert ("infinite scroll" in status.inner_text()) == address.startswith(SHELF)
+    page.get_by_label("Min. ratings").fill("260")
+    assert seen(page) == [2, 4, 5]
+    page.get_by_label("Hide sequels").check()
+    assert seen(page) == [2, 4]
+    assert "4 hidden" in status.inner_text()
+    page.get_by_text("Show all").click()
+    assert seen(page) == SITE_ORDER
+    assert not page.get_by_text("Show all").is_visible()
+
+
+def test_which_titles_are_sequels(page, show):
+    first = ["A (S, #1)", "B (S, #0.5)", "C (S, #1-3)", "D (S, #1; T, #4)", "Catch #22", "E (2nd)"]
+    later = ["F (S, #2)", "G (S #10)", "H (S, #1.5)", "I (S (UK), #3) (Paperback)", "J (S, #4-6)"]
+    show(LIST, table([Book(i, title, 4, 9) for i, title in enumerate(first + later, 1)]))
+    page.get_by_label("Hide sequels").check()
+    assert seen(page) == [1, 2, 3, 4, 5, 6]
+
+
+def test_choices_are_remembered_on_the_next_list(page, show, model):
+    show(LIST, table(BOOKS))
+    sort(page, "low")
+    page.get_by_label("Min. ratings").fill("2")
+    page.get_by_label("Hide sequels").check()
+    show(SHELF, shelf(BOOKS))
+    assert seen(page) == [book for book in ranked(model, BOOKS, "low") if book in (1, 2, 4)]
+    page.get_by_text("Show all").click()
+    sort(page, "site")
+    assert seen(page) == SITE_ORDER
+
+
+@pytest.mark.parametrize("saved", ["{", "null", '{"sort": "x", "minRatings": "many"}'])
+def test_damaged_choices_are_ignored(saved, page, show):
+    show(LIST, table(BOOKS))
+    page.evaluate("text => localStorage.setItem('truestars', text)", saved)
+    show(LIST, table(BOOKS))
+    assert seen(page) == SITE_ORDER
+
+
+def test_blocked_storage_does_not_stop_sorting(page, show, model):
+    block = "<script>Object.defineProperty(window, 'localStorage', {get() { throw 1 }})</script>"
+    show(LIST, table(BOOKS) + block)
+    sort(page, "score")
+    assert seen(page) == ranked(model, BOOKS, "score")
+
+
+def test_rows_added_by_scrolling_join_the_order(page, show, model):
+    show(SHELF, shelf(BOOKS[:3]))
+    sort(page, "score")
+    page.focus("#want-2")
+    page.evaluate(
+        "rows => booksBody.insertAdjacentHTML('beforeend', rows)",
+        "".join(map(shelf_row, BOOKS[3:])),
+    )
+    settle(page)
+    assert seen(page) == ranked(model, BOOKS, "score")
+    assert "6 of 400" in page.get_by_role("status").inner_text()
+    assert page.evaluate("document.activeElement.id") == "want-2"
+    page.eval_on_selector(
+        "tr:has(#want-2)", "(row, html) => (row.outerHTML = html)", shelf_row(BOOKS[1])
+    )
+    sort(page, "site")
+    assert seen(page) == SITE_ORDER
+
+
+def test_the_sites_own_reordering_is_respected(page, show):
+    show(SHELF, shelf(BOOKS))
+    sort(page, "score")
+    sort(page, "site")
+    page.evaluate("booksBody.append(booksBody.firstElementChild)")
+    settle(page)
+    assert seen(page) == [2, 3, 4, 5, 6, 1]
+
+
+def test_a_list_that_the_site_replaces_has_a_new_order_of_its_own(page, show):
+    show(SHELF, shelf(BOOKS))
+    sort(page, "score")
+    books = [BOOKS[5], BOOKS[0], BOOKS[3], BOOKS[5]]
+    page.evaluate("rows => (booksBody.innerHTML = rows)", "".join(map(shelf_row, books)))
+    settle(page)
+    assert seen(page)[0] == 4
+    sort(page, "site")
+    assert seen(page) == [6, 1, 4, 6]
+
+
+def test_the_download_has_the_rows_in_sight(page, show):
+    show(SHELF, shelf(BOOKS))
+    sort(page, "score")
+    page.get_by_label("Min. ratings").fill("2")
+    rows = rows_of(download(page).path().read_text(encoding="utf-8-sig"))
+    assert [int(row["book_id"]) for row in rows] == seen(page)
+
+
+@pytest.mark.parametrize("books", [BOOKS, BOOKS[:1], [*BOOKS, Book(9, "Odd", 5.4, 9)]])
+def test_rank_reads_the_download_with_no_options(books, page, show, tmp_path):
+    show(SHELF, shelf(books))
+    file = download(page)
+    path = tmp_path / file.suggested_filename
+    file.save_as(path)
+    result = CliRunner().invoke(main, ["rank", str(path), "--model", "goodreads"])
+    assert result.exit_code == 0, result.stderr
+    rows = {int(row["book_id"]): row for row in rows_of(result.stdout)}
+    assert len(rows) == len(books)
+    for book in books:
+        row = rows[book.id]
+        assert bool(row.get("problem")) == (book.average > 5)
+        if 1 <= book.average <= 5:
+            assert (float(row["average"]), float(row["ratings"])) == (book.average, book.count)
+            assert float(row["score"]) == pytest.approx(float(row["truestars_score"]), abs=0.001)
+
+
+def test_titles_stay_text(page, show):
+    formulas = ['=HYPERLINK("x","y")', "+1+1", "-2+3", "@SUM(1)"]
+    plain = ['<img src=x onerror="alert(1)">', 'Commas, "quotes"; 白银时代']
+    books = [Book(i, text, 4, 9, f"\t {text}") for i, text in enumerate(formulas + plain, 1)]
+    requests = show(LIST, table(books))
+    page.hover(".truestars >> nth=4")
+    rows = rows_of(download(page).path().read_text(encoding="utf-8-sig"))
+    expected = [f"'{text}" for text in formulas] + plain
+    assert [row["title"] for row in rows] == [row["author"] for row in rows] == expected
+    assert page.locator("img").count() == 0 and requests == []
