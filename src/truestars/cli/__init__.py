@@ -1,7 +1,11 @@
 """The command line. Each command is a module here, which loads only when the command runs."""
 
+import io
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -25,9 +29,10 @@ COMMANDS = {
     "simulate": "Make up a catalogue, for trying things out.",
 }
 
-# What a shell reports for a program that SIGINT or SIGPIPE ended.
+# What a shell reports for a program that SIGINT, SIGPIPE or SIGTERM ended.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+TERMINATED = 143
 
 
 class Commands(click.Group):
@@ -46,8 +51,9 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run a command, and end whatever a user can cause with one message at most."""
+        _steady_output()
         try:
-            with notes_shown():
+            with notes_shown(), _tidy_termination():
                 result = super().invoke(ctx)
             sys.stdout.flush()
             return result
@@ -69,6 +75,26 @@ class Commands(click.Group):
 
 def _fail(message: str) -> NoReturn:
     raise click.ClickException(printable_lines(message))
+
+
+def _steady_output() -> None:
+    """Let standard output take any title, and lose nothing when the disk fills."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Under `python -u` a write that only partly succeeds raises no error.
+        if isinstance(sys.stdout.buffer, io.FileIO):
+            buffered = os.fdopen(sys.stdout.fileno(), "wb", closefd=False)
+            sys.stdout = io.TextIOWrapper(buffered, sys.stdout.encoding)
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+@contextmanager
+def _tidy_termination() -> Iterator[None]:
+    """Make `kill` unwind the stack as Ctrl-C does, which removes any half-written draft."""
+    earlier = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
 
 
 def _drop_unwritten_output() -> None:

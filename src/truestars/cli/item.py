@@ -34,11 +34,9 @@ class _Count(click.ParamType[int]):
             count = round(float(short[1]) * {"": 1, "k": 1e3, "m": 1e6}[short[2]], 6)
             if count.is_integer():
                 return int(count)
-        self.fail(
+        raise click.BadParameter(
             f"{value!r} is not a number of ratings, such as 12, 4,150 or 14.5k. "
-            "The average comes first, then the count.",
-            param,
-            ctx,
+            "The average comes first, then the count."
         )
 
 

@@ -4,6 +4,7 @@ SQLGlot parses the condition, so that each use of a column can be given the type
 Polars then runs it as one expression, which can see no table or file but this one.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -116,10 +117,16 @@ class _Operands:
         while isinstance(operand.parent, exp.Paren):
             operand = operand.parent
         parent = operand.parent
-        if cells.dtype != pl.String:
-            return cells.cast(pl.String) if isinstance(parent, _MATCHES) else cells
         siblings = [] if parent is None else parent.iter_expressions()
         others = [other for other in siblings if other is not operand]
+        quoted = [other for other in others if other.is_string and isinstance(parent, _COMPARISONS)]
+        if isinstance(parent, _MATCHES) or (quoted and cells.dtype.is_temporal()):
+            return cells.cast(pl.String)
+        if cells.dtype != pl.String:
+            for literal in quoted:  # as in `year = '2010'`
+                if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", literal.name):
+                    literal.replace(exp.Literal.number(literal.name))
+            return cells
         if parent is None or isinstance(parent, _LOGIC) or _all(others, exp.Boolean):
             return _truths(cells, name)
         if isinstance(parent, exp.EQ | exp.NEQ | exp.In) and any(map(_is_long_id, others)):

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from truestars.ratings import Floats, Mask
+from truestars.ratings import Floats, Integers, Mask
 from truestars.results.plain import flat
 
 _PREFIX_BYTES = 8
@@ -33,7 +33,7 @@ class _Order:
 
     def __init__(self, score: Floats) -> None:
         self.rows = np.argsort(-score)[: np.count_nonzero(~np.isnan(score))].astype(np.uint32)
-        self._tied = np.arange(len(self.rows), dtype=np.uint32)  # places in `rows`
+        self._tied: Integers = np.arange(len(self.rows), dtype=np.uint32)  # places in `rows`
         self.tied_rows = self.rows
         self._keep_tied(_changes(score[self.rows]))
 
@@ -65,9 +65,8 @@ class _Order:
     def _keep_tied(self, starts: Mask) -> None:
         """`starts` marks where each run of equal rows begins. A run of one is settled."""
         tied = np.flatnonzero(~(starts & np.append(starts[1:], True)))
-        self._tied, self.tied_rows, self._starts = (
-            part[tied] for part in (self._tied, self.tied_rows, starts)
-        )
+        self._tied, self.tied_rows = self._tied[tied], self.tied_rows[tied]
+        self._starts: Mask = starts[tied]
 
     def _of_tied(
         self, column: pl.Series, key: Callable[[pl.Series], pl.Series] = flat

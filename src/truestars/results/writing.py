@@ -91,7 +91,8 @@ def _json_lines(table: pl.DataFrame, rows: pl.Series | None) -> Iterator[bytes]:
         part.write_ndjson(text)
         return text.getvalue()
 
-    columns = (flat(column) if column.dtype == pl.Binary else column for column in table)
+    # JSON has no bytes, at any depth.
+    columns = (flat(column) if "Binary" in repr(column.dtype) else column for column in table)
     return by_slice(encode, pl.DataFrame(columns), rows)
 
 
