@@ -1,0 +1,55 @@
+"""The sheets of Excel and OpenDocument workbooks."""
+
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from truestars.tables.formats import header
+from truestars.tables.formats.part import Part, check_width, distinct_names, unreadable
+
+_EXACT = 2**53  # floats hold every whole number up to here
+
+
+def sheets(name: str, path: Path) -> dict[str, Part]:
+    """Each visible sheet that has anything on it, by its name."""
+    try:
+        book = fastexcel.read_excel(path.read_bytes())
+        parts = {sheet: _sheet(book, sheet, f"{name}/{sheet}") for sheet in book.sheet_names}
+    except fastexcel.FastExcelError as error:
+        raise unreadable(name, error) from error
+    return {sheet: part for sheet, part in parts.items() if part}
+
+
+def _sheet(book: fastexcel.ExcelReader, sheet: str, name: str) -> Part | None:
+    top = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
+    if top.visible != "visible" or not top.width:
+        return None
+    check_width(top.width, name)
+    texts = top.to_polars()
+    rows = texts.head(header.ROWS).fill_null("").rows()
+    start, named = header.find_header(rows)
+    names = [cell.strip() if named else "" for cell in rows[start]]
+    first = start + named
+    used = [k for k, cells in enumerate(texts) if names[k] or cells[first:].count()]
+    # Columns that are empty below the header have no type to find.
+    empty = {k: "string" for k in used if not texts[first:, k].count()}
+    typed = (
+        book.load_sheet(
+            sheet, header_row=None, skip_rows=first, schema_sample_rows=None, dtypes=empty
+        ).to_polars()
+        if first < texts.height
+        else texts.clear()
+    )
+    columns = [_as_typed(typed[:, k]) for k in used]
+    named_columns = zip(distinct_names(names[k] for k in used), columns, strict=True)
+    return Part(name, pl.LazyFrame(dict(named_columns)), first + 1)
+
+
+def _as_typed(cells: pl.Series) -> pl.Series:
+    """A workbook stores whole numbers as floats, and dates as midnights."""
+    if cells.dtype.is_float() and ((cells % 1 == 0) & (cells.abs() <= _EXACT)).all():
+        return cells.cast(pl.Int64)
+    if cells.dtype == pl.Datetime and (cells.dt.truncate("1d") == cells).all():
+        return cells.cast(pl.Date)
+    return cells

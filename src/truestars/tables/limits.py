@@ -1,0 +1,10 @@
+"""Sizes past which input is refused. All lie well above real use."""
+
+COLUMNS = 5_000
+LEVELS = 101
+CELL_BYTES = 10_000_000
+COUNT = 10**12
+
+# A packed file may grow by this factor, or to this size if that is more.
+UNPACKED_RATIO = 200
+UNPACKED_BYTES = 256_000_000

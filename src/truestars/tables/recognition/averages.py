@@ -1,0 +1,161 @@
+"""Find the column of averages and the column of counts that belongs with it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from truestars.tables.names import Name
+from truestars.tables.recognition.sample import Sample, is_whole
+from truestars.tables.vocabulary import Kind
+
+_NEUTRAL = (Kind.RATER, Kind.ITEM, Kind.SITE, Kind.REVIEW, Kind.REVIEWS, Kind.VOTE, Kind.VOTES)
+_OF_RATINGS = (Kind.RATING, Kind.RATINGS, Kind.VOTE, Kind.VOTES)
+_OF_AVERAGES = {*_NEUTRAL, *_OF_RATINGS, Kind.AVERAGE, Kind.TOTAL, Kind.ADJUSTED, Kind.FILLER}
+_OF_COUNTS = {*_NEUTRAL, *_OF_RATINGS, Kind.COUNT, Kind.TOTAL, Kind.SPREAD, Kind.FILLER}
+
+
+class Pair(NamedTuple):
+    average: str
+    total: str
+
+
+def average_columns(sample: Sample) -> list[str]:
+    return [
+        column
+        for column, name in sample.names.items()
+        if _names_average(name)
+        and sample.holds_ratings(column)
+        # "Rate" is also a price, and "ratings" or "total score" a count.
+        and not (name.of(Kind.RATING) == {"rate"} and (sample.ratings(column) > 10).any())
+        and not (
+            _names_count(name)
+            and not sample.is_empty(column)
+            and sample.holds_counts(column)
+            and _has_rival(sample, column)
+        )
+    ]
+
+
+def count_columns(sample: Sample) -> list[str]:
+    return [
+        column
+        for column, name in sample.names.items()
+        if _names_count(name) and sample.holds_counts(column)
+    ]
+
+
+def best_pairs(sample: Sample, average: str | None = None, count: str | None = None) -> list[Pair]:
+    """The likeliest pair, or those between which the data cannot decide."""
+    averages = [average] if average else average_columns(sample)
+    counts = [count] if count else count_columns(sample)
+    named = {average, count}
+    misfits = {
+        pair: misfit
+        for pair in (Pair(a, c) for a in averages[:50] for c in counts[:50] if a != c)
+        if (misfit := _misfit(sample, pair, named)) is not None
+    }
+    pairs = [pair for pair, misfit in misfits.items() if misfit == min(misfits.values())]
+    # Of two averages for one count, "average" beats "score".
+    plain = [pair for pair in pairs if sample.names[pair.average].has(Kind.AVERAGE)]
+    pairs = [
+        pair
+        for pair in pairs
+        if pair in plain or not any(_same(sample, pair.total, other.total) for other in plain)
+    ]
+    distinct = [
+        pair
+        for place, pair in enumerate(pairs)
+        if not any(all(map(_same, [sample] * 2, pair, other)) for other in pairs[:place])
+    ]
+    return _by_whole_stars(sample, distinct) if len(distinct) > 1 else distinct
+
+
+def _names_average(name: Name) -> bool:
+    if name.has(Kind.SHARE):
+        liked = name.has(Kind.VERDICT) or name.of(Kind.THUMB) & {
+            "positive",
+            "pos",
+            "like",
+            "likes",
+            "approval",
+        }
+        return bool(liked or name.has(Kind.RATING)) and not name.numbers
+    # "Average" with a foreign word is an average of something else, such as a price.
+    rating = name.has(Kind.RATING, Kind.RATINGS) or (name.has(Kind.AVERAGE) and not name.foreign)
+    return rating and name.kinds <= _OF_AVERAGES
+
+
+def _names_count(name: Name) -> bool:
+    if name.numbers or not name.kinds <= _OF_COUNTS:
+        return False
+    if name.has(Kind.RATINGS, Kind.VOTES, Kind.REVIEWS):
+        return not name.has(Kind.RATING) or name.has(Kind.COUNT, Kind.TOTAL, Kind.VOTES)
+    if name.has(Kind.RATING, Kind.VOTE, Kind.REVIEW, Kind.RATER):
+        return name.has(Kind.COUNT, Kind.TOTAL) and not (name.has(Kind.RATER) and _is_serial(name))
+    return name.kinds <= {Kind.COUNT, Kind.TOTAL, Kind.FILLER} and not _is_serial(name)
+
+
+def _is_serial(name: Name) -> bool:
+    """`No.` and `Customer number` count rows and people off; `number of users` does not."""
+    last = name.words[-1] if name.words else "no"
+    return last in {"no", "nr", "num", "number", "#", "numero"} or not name.has(
+        Kind.COUNT, Kind.TOTAL
+    )
+
+
+def _has_rival(sample: Sample, column: str) -> bool:
+    return any(other != column and _names_average(name) for other, name in sample.names.items())
+
+
+def _misfit(sample: Sample, pair: Pair, named: set[str | None]) -> tuple[int, ...] | None:
+    """How poorly two columns go together, the worst faults first; None if they cannot."""
+    average, count = sample.names[pair.average], sample.names[pair.total]
+    sites = average.of(Kind.SITE), count.of(Kind.SITE)
+    # A word we do not know, such as "age" or "helpful", must be in both names or in neither.
+    strangers = average.foreign ^ count.foreign
+    guessed = [
+        name for column, name in zip(pair, (average, count), strict=True) if column not in named
+    ]
+    if any(name.foreign & strangers for name in guessed):
+        return None
+    if guessed and all(sites) and sites[0] != sites[1]:
+        return None
+    return (
+        sample.is_empty(pair.average) or bool(np.isnan(sample.counts(pair.total)).all()),
+        len(strangers),
+        count.has(Kind.REVIEW, Kind.REVIEWS) and not count.has(*_OF_RATINGS),
+        sites[0] != sites[1],
+        not count.has(*_OF_RATINGS),
+        average.has(Kind.ADJUSTED),
+    )
+
+
+def _same(sample: Sample, one: str, other: str) -> bool:
+    return (
+        any(
+            np.allclose(a, b, rtol=0, atol=1e-9, equal_nan=True) and np.isfinite(a).any()
+            for a, b in (
+                (sample.counts(one), sample.counts(other)),
+                (sample.ratings(one), sample.ratings(other)),
+            )
+        )
+        or one == other
+    )
+
+
+def _by_whole_stars(sample: Sample, pairs: list[Pair]) -> list[Pair]:
+    """An average times its own count is a whole number of stars, but for rounding."""
+    shares = []
+    for pair in pairs:
+        average, count = sample.ratings(pair.average), sample.counts(pair.total)
+        few = np.isfinite(average) & (count >= 1) & (count <= 30)
+        average, count = average[few], count[few]
+        decimals = 1 if is_whole(np.round(10 * average, 6)).all() else 2
+        slack = count * (0.5 * 10.0**-decimals + 1e-9)
+        telling = slack < 0.2
+        if telling.sum() < 3:
+            return pairs
+        stars = average * count
+        shares.append(np.mean((np.abs(stars - stars.round()) <= slack)[telling]))
+    runner_up, best = sorted(shares)[-2:]
+    return [pairs[shares.index(best)]] if best >= 0.9 and runner_up <= 0.7 else pairs
