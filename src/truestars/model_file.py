@@ -77,7 +77,7 @@ def _layout(value: Any, indent: str = "") -> str:
 
 def _prior(document: dict[str, Any]) -> Prior:
     given = {part.name: document[part.name] for part in fields(Prior)}
-    parts = {
+    parts: dict[str, Any] = {
         "scale": Scale(**given["scale"]),
         "curves": Curves(**given["curves"]),
         "percentiles": Percentiles(**given["percentiles"]),
@@ -100,7 +100,8 @@ def _checked(prior: Prior) -> Prior:
     _require(_within(curves.praise, 1 / LARGEST, 1), "praise")
     _require(_table(table.score, table.percentile) and _rising(table.score), "percentiles")
     _require(_within(table.percentile, 0, 100), "percentiles")
-    _require(_within([prior.mean_error, origin.items, origin.ratings], 0, math.inf), "figures")
+    _require(_within([prior.mean_error], 0, scale.span), "mean_error")
+    _require(_within([origin.items, origin.ratings], 0, math.inf), "origin")
     _require(_texts([origin.source or "", origin.date or ""]), "origin")
     _require(
         isinstance(origin.columns, dict) and all(map(_texts, origin.columns.values())), "origin"

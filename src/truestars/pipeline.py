@@ -27,8 +27,7 @@ def prepared(catalogue: Catalogue, options: FitOptions) -> Ratings:
         ratings = replace(ratings, copies=editions.copies(catalogue, work))
     ratings = partial_counts.set_aside(ratings)
     if (source := options.get("later")) is not None:
-        after = later.snapshot(catalogue, source, options)
-        ratings = replace(ratings, later=later.gained(catalogue, after, str(after.columns["item"])))
+        ratings = replace(ratings, later=later.since(catalogue, source, options))
     return ratings
 
 
@@ -44,7 +43,7 @@ def fit_ratings(ratings: Ratings, options: FitOptions, origin: Origin) -> Prior:
         ratings, options.get("method") or "adaptive", SETTLED if settled is None else settled
     )
     weights = ratings.weights
-    size = {"items": round(weights.sum()), "ratings": round(weights @ ratings.count)}
+    size = {"items": round(weights.sum()), "ratings": round((weights * ratings.count).sum())}
     return replace(prior, origin=replace(origin, **size, date=datetime.date.today().isoformat()))
 
 

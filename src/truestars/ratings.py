@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from truestars.scale import Scale
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer]
 Mask = NDArray[np.bool_]
+Record = TypeVar("Record", "Numbers", "Log", "Later", "Ratings")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Numbers:
 
     values: Floats
 
-    def take(self, items: Mask) -> Self:
+    def take(self, items: Mask) -> "Numbers":
         return _take(self, items)
 
 
@@ -51,7 +52,7 @@ class Log:
     rater_names: Sequence[str] = ()
     time: NDArray[np.number] | None = None  # only its order matters
 
-    def take(self, rows: Mask) -> Self:
+    def take(self, rows: Mask) -> "Log":
         return _take(self, rows)
 
 
@@ -103,7 +104,7 @@ class Ratings:
         """Whether it tells earlier ratings from later ones."""
         return self.later is not None or (self.log is not None and self.log.time is not None)
 
-    def take(self, items: Mask) -> Self:
+    def take(self, items: Mask) -> "Ratings":
         log = self.log and self.log.take(items[self.log.item])
         return replace(
             _take(self, items),
@@ -113,11 +114,18 @@ class Ratings:
         )
 
 
-def _take(record: Any, rows: Mask) -> Any:
+def sums(index: Integers, values: NDArray[np.number], size: int = 0) -> Floats:
+    """The sum of the values at each index."""
+    return np.bincount(index, values, size).astype(np.float64, copy=False)
+
+
+def _take(record: Record, rows: Mask) -> Record:
     """A copy of a dataclass with these rows of each of its arrays."""
-    arrays = {name: part for name, part in vars(record).items() if isinstance(part, np.ndarray)}
+    arrays: dict[str, Any] = {
+        name: part for name, part in vars(record).items() if isinstance(part, np.ndarray)
+    }
     return replace(record, **{name: array[rows] for name, array in arrays.items()})
 
 
 def _renumbered(item: Integers, kept: Mask) -> Integers:
-    return (kept.cumsum() - 1)[item]
+    return np.take(kept.cumsum() - 1, item)

@@ -7,7 +7,7 @@ import numpy as np
 
 from truestars.formula import Estimate, Pull, estimate
 from truestars.prior import LabelEffects, Prior, Trend
-from truestars.ratings import Floats, Integers, Labels, Numbers, Ratings
+from truestars.ratings import Floats, Integers, Labels, Numbers, Ratings, sums
 
 BLOCK = 16_384  # rows at a time: the formula's many steps then stay in the processor's cache
 
@@ -69,7 +69,7 @@ def adjusted(prior: Prior, ratings: Ratings) -> Ratings:
     if raters is None or log is None or log.rater is None:
         return ratings
     leniency = np.append(raters.leniency, 0)[_places(raters.rater, log.rater_names)]
-    total = np.bincount(log.item, leniency[log.rater], len(ratings))
+    total = sums(log.item, leniency[log.rater], len(ratings))
     average = ratings.average - total / np.maximum(ratings.count, 1)
     return replace(ratings, average=average.clip(ratings.scale.low, ratings.scale.high))
 
@@ -86,7 +86,7 @@ def _of_labels(table: LabelEffects, labels: Labels, items: int) -> list[Floats]:
     share = 1 / listed[labels.item]
     effect, error = (np.append(figure, 0)[place] for figure in (table.effect, table.error))
     shift, doubt, unseen = (
-        np.bincount(labels.item, terms, items)
+        sums(labels.item, terms, items)
         for terms in (effect * share, (error * share) ** 2, (place < 0) * share**2)
     )
     return [shift, doubt, table.spread**2 * (unseen + (listed == 0))]

@@ -67,7 +67,7 @@ class Record:
 
     def result(self, method: str, guesses: Sequence[Guess]) -> Result:
         errors = None if guesses[0].only_orders else self.errors(guesses)
-        held = self._held(guesses)
+        held = self.held(guesses)
         bands = [
             Band(
                 name,
@@ -91,15 +91,17 @@ class Record:
             bands=bands,
         )
 
-    def _held(self, guesses: Sequence[Guess]) -> Floats | None:
+    def held(self, guesses: Sequence[Guess]) -> Floats | None:
         intervals = [guess.interval for guess in guesses if guess.interval]
         if not intervals:
             return None
         score = self._judged([guess.score for guess in guesses])
         low, high = (self._judged(ends) for ends in zip(*intervals, strict=True))
         reach = np.where(self.truth < score, score - low, high - score)
-        held = (self.truth - score) ** 2 <= reach**2 + Z**2 * self.truth_variance
-        return held.astype(np.float64)
+        # The hidden average has its own sampling error, and the interval widens by that.
+        return np.where(
+            (self.truth - score) ** 2 <= reach**2 + Z**2 * self.truth_variance, 1.0, 0.0
+        )
 
     def _judged(self, values: Sequence[Floats]) -> Floats:
         return np.concatenate([v[t.judged] for v, t in zip(values, self.trials, strict=True)])

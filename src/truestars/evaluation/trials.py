@@ -8,7 +8,7 @@ import numpy as np
 from truestars.errors import InputError
 from truestars.methods import adaptive
 from truestars.methods.later import LEAST_GROWTH
-from truestars.ratings import Floats, Later, Log, Mask, Ratings
+from truestars.ratings import Floats, Later, Log, Mask, Ratings, sums
 
 FEWEST_HIDDEN = 10  # an item is judged only on this many hidden ratings or more
 TYPICAL_SHOWN = 10  # the methods differ only where ratings are few
@@ -86,7 +86,7 @@ def counted(ratings: Ratings, log: Log, rows: Mask) -> Ratings:
         fresh = Ratings.from_stars(ratings.scale, stars)
     else:
         values = log.rating.astype(np.float64)
-        count, total, squares = (np.bincount(log.item, values**k, len(ratings)) for k in range(3))
+        count, total, squares = (sums(log.item, values**k, len(ratings)) for k in range(3))
         average = np.where(count > 0, total / np.maximum(count, 1), np.nan)
         fresh = Ratings(ratings.scale, count, average, None, np.fmax(squares - total * average, 0))
     return replace(fresh, groups=ratings.groups, copies=ratings.copies, log=log)

@@ -49,4 +49,4 @@ def _post(ratings: Ratings, method: str, settled: int) -> Prior:
         raise InputError(f"--settled must be 1 or more, not {settled}.")
     from truestars.methods import beta, dirichlet
 
-    return (beta if method == "beta" else dirichlet).fit(ratings, settled)
+    return (beta.fit if method == "beta" else dirichlet.fit)(ratings, settled)

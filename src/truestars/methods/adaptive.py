@@ -57,5 +57,5 @@ def _praise(shape: Shape) -> Floats:
     Friends and backers rate first, and more of them does not average that away. So the best obscure
     items are taken to be no better than the best well-known ones, and any wider spread is flattery.
     """
-    credible = shape.spread[-1] + (shape.mean[-1] - shape.mean) / BEST
+    credible: Floats = shape.spread[-1] + (shape.mean[-1] - shape.mean) / BEST
     return np.minimum(credible / shape.spread, 1) ** 2

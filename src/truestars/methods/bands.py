@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truestars.ratings import Floats
+from truestars.ratings import Floats, sums
 
 PER_DOUBLING = 8  # each count up to 12 has a band to itself, and no band is over 9% wide
 WELL_KNOWN = 0.03  # the share of items that are the most rated
@@ -25,7 +25,7 @@ class Bands:
         self.count = 1 / self.mean(1 / count)
 
     def total(self, values: Floats | float) -> Floats:
-        return np.bincount(self.band, self.copies * values)
+        return sums(self.band, self.copies * values)
 
     def mean(self, values: Floats) -> Floats:
         return self.total(values) / self.items

@@ -12,7 +12,7 @@ from truestars.errors import FitError
 from truestars.methods.optimise import minimise
 from truestars.methods.settled import HEAVIEST, level_prior, settled_rows, too_alike
 from truestars.prior import Prior
-from truestars.ratings import Floats, Ratings
+from truestars.ratings import Floats, Ratings, sums
 
 
 def fit(ratings: Ratings, settled: int) -> Prior:
@@ -51,7 +51,7 @@ def parameters(ratings: Ratings, settled: int) -> Floats:
         return total_value - value.sum(), gradient, axes * (np.abs(sizes) + 1e-9) @ axes.T
 
     bound = np.full(used.sum(), np.log(HEAVIEST))
-    alpha = np.zeros_like(shares)
+    alpha = np.zeros(len(shares))
     alpha[used] = np.exp(minimise(objective, np.log(10 * shares[used]), -2 * bound, bound))
     if alpha.sum() > HEAVIEST / 10:
         raise too_alike("dirichlet")
@@ -67,7 +67,7 @@ class _Tally:
             self.times = times.astype(np.float64)
         else:
             self.count, place = np.unique(counts, return_inverse=True)
-            self.times = np.bincount(place, copies)
+            self.times = sums(place, copies)
 
     def terms(self, alpha: float) -> tuple[float, float, float]:
         """Σ log Γ(α + x) − log Γ(α), and its first two derivatives in α."""

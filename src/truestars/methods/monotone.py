@@ -50,7 +50,7 @@ def _can_rise(prior: Prior, knot: int) -> bool:
     pull = Pull(shift, np.zeros_like(shift), unknown)
 
     def score(average: Floats, count: Floats) -> Floats:
-        return estimate(ARRAYS, prior, average, count, pull).score
+        return np.asarray(estimate(ARRAYS, prior, average, count, pull).score)
 
     # The change is linear in the average on each side of the prior mean, so the ends decide.
     mean = estimate(ARRAYS, prior, np.full_like(count, low), count, pull).prior_mean

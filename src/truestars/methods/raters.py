@@ -18,7 +18,7 @@ from truestars.prior import Raters
 from truestars.ratings import Floats, Log, Ratings
 
 MAX_ROUNDS = 200
-TOLERANCE = 1e-3  # of the scale, for the typical move in an adjusted average
+TOLERANCE = 2e-4  # of the scale, for the typical move in an adjusted average
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ class Adjusted:
 def fit(ratings: Ratings, log: Log) -> Adjusted:
     scale, count = ratings.scale, ratings.count
     shape = len(ratings), len(log.rater_names)
-    who = sparse.coo_array((np.ones(len(log.item)), (log.item, log.rater)), shape)
+    who = sparse.coo_array((np.ones(len(log.item)), (log.item, np.asarray(log.rater))), shape)
     given = sparse.coo_array((log.rating.astype(np.float64), who.coords), shape)
-    rated, total = np.ones(shape[0]) @ who, np.ones(shape[0]) @ given
+    rated, total = who.T @ np.ones(shape[0]), given.T @ np.ones(shape[0])
     regular = rated > 1
     if not regular.any():
         raise FitError(
@@ -53,8 +53,8 @@ def fit(ratings: Ratings, log: Log) -> Adjusted:
         )
         firmness = count + weight
         # How many ratings' worth each rater has told us, once the items' own means are allowed for.
-        told = rated - (1 / firmness) @ who
-        target = total - (weight * mean + points) / firmness @ who
+        told = rated - who.T @ (1 / firmness)
+        target = total - who.T @ ((weight * mean + points) / firmness)
         leniency = _solve(
             who, firmness, rated + prior_ratings, told + prior_ratings, target, leniency
         )

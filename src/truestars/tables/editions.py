@@ -1,4 +1,4 @@
-"""Editions repeat their work's numbers. Counted each time, they would inflate its author's effect."""
+"""Editions repeat their work's numbers, and counted each time would inflate its author's effect."""
 
 import polars as pl
 

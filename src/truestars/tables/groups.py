@@ -82,23 +82,19 @@ def _as_it_looks(cells: pl.Series) -> Labels | Numbers:
     if cells.dtype.is_nested():
         return _labels(cells, LIST_SEPARATOR)
     distinct = _text(cells).drop_nulls().unique()
-    # The first look spares a column of names from being parsed whole.
-    if (
-        len(distinct) > 2
-        and not CODE_NAME.search(cells.name)
-        and _numeric(distinct.head(1000), 0.5)
-    ):
-        if _numeric(distinct, 0.9):
-            return _numbers(cells)
+    if len(distinct) > 2 and not CODE_NAME.search(cells.name) and _numeric(distinct):
+        return _numbers(cells)
     return _labels(cells, _separator(distinct))
 
 
-def _numeric(distinct: pl.Series, share: float) -> bool:
-    return numbers(distinct).count() >= share * len(distinct)
+def _numeric(distinct: pl.Series) -> bool:
+    # The first look spares a long column of names from being parsed whole.
+    looks = (distinct.head(1000), 0.5), (distinct, 0.9)
+    return all(numbers(values).count() >= share * len(values) for values, share in looks)
 
 
 def _separator(distinct: pl.Series) -> str | None:
-    """The mark that divides lists. A comma or slash must prove itself: "Austen, Jane" is no list."""
+    """The mark that divides lists. Commas and slashes need proof: "Austen, Jane" is no list."""
     for mark in "|;,/":
         lists = distinct.filter(distinct.str.contains(mark, literal=True))
         if len(lists) >= 0.1 * len(distinct) > 0:

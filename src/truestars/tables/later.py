@@ -14,8 +14,8 @@ from truestars.tables import Catalogue, find_column, read
 log = logging.getLogger(__name__)
 
 
-def snapshot(catalogue: Catalogue, source: Source, options: ReadOptions) -> Catalogue:
-    """Read the second snapshot on the first one's scale. Its columns may be named otherwise."""
+def since(catalogue: Catalogue, source: Source, options: ReadOptions) -> Later:
+    """Read a second snapshot on the first one's scale. Its columns may be named otherwise."""
     item = options.get("item") or catalogue.columns.get("item")
     if not isinstance(item, str):
         raise InputError(
@@ -36,14 +36,15 @@ def snapshot(catalogue: Catalogue, source: Source, options: ReadOptions) -> Cata
         rating=options.get("rating"),
     )
     try:
-        return read(source, shared | named)
+        after = read(source, shared | named)
     except InputError:
         if not any(named.values()):
             raise
-        return read(source, shared)
+        after = read(source, shared)
+    return _gained(catalogue, after, item)
 
 
-def gained(before: Catalogue, after: Catalogue, item: str) -> Later:
+def _gained(before: Catalogue, after: Catalogue, item: str) -> Later:
     """What is left when the first snapshot's ratings are taken from the second's."""
     now = _keyed(after, item).unique().filter(pl.col("item").is_unique())
     joined = _keyed(before, item).join(now, on="item", how="left", maintain_order="left")

@@ -1,0 +1,37 @@
+"""Real catalogues, against figures that others have published."""
+
+import polars as pl
+import pytest
+
+import truestars
+
+
+def test_dirichlet_reproduces_cooksons_estimates(shared):
+    folder = shared / "data/goodreads"
+    model = truestars.fit(folder / "childrens-books.txt", method="dirichlet", settled=500)
+    assert model.prior.curves.weight[0] == pytest.approx(51.05, abs=0.01)
+    assert model.prior.curves.mean[0] == pytest.approx(4.070, abs=0.001)
+    published = pl.read_csv(
+        folder / "childrens-books-empirical-bayes-ratings.txt", separator="\t", infer_schema=False
+    )
+    both = model.score(folder / "childrens-books.txt").join(
+        published, on=["isbn", "title", "rating_count"]
+    )
+    assert len(both) > 9000
+    assert (both["score"] - both["rating_eb"].cast(float, strict=False)).abs().max() < 0.002
+
+
+def test_beta_finds_the_posts_constants(shared):
+    folder = shared / "data/goodreads"
+    popular = truestars.fit(folder / "goodbooks-10k.csv", method="beta").prior.curves
+    assert popular.weight[0] == pytest.approx(45.7, abs=0.05)
+    assert popular.mean[0] == pytest.approx(4.002, abs=0.001)
+    shard = truestars.fit(folder / "post-shard.csv", method="beta").prior.curves
+    assert shard.weight[0] == pytest.approx(45.774, rel=0.1)
+    assert shard.mean[0] == pytest.approx(3.881, abs=0.02)
+
+
+def test_the_built_in_model_is_the_fit_to_the_shard(shared):
+    fitted = truestars.fit(shared / "data/goodreads/post-shard.csv").prior.curves
+    for name, curve in vars(truestars.load("goodreads").prior.curves).items():
+        assert curve == pytest.approx(getattr(fitted, name), rel=1e-3)
