@@ -52,7 +52,11 @@ read_options = _together(
 
 # These come with `read_options`, since whatever is fitted must first be read.
 fit_options = _together(
-    click.option("--method", type=click.Choice(METHODS), help=f"[default: {METHODS[0]}]"),
+    click.option(
+        "--method",
+        type=click.Choice(METHODS),
+        help=f"How the prior is learned.  [default: {METHODS[0]}]",
+    ),
     click.option(
         "--settled",
         metavar="N",

@@ -12,6 +12,7 @@ from truestars.results.plain import flat
 
 GAP = "  "
 NARROWEST = 12  # text is cut to no less than this
+READABLE = 28  # a title gets this much before any spare column is kept
 LONGEST = 200  # characters of a cell that could ever be shown
 _DECIMALS = {"percentile": 1, "average": 2, "adjusted_average": 2, "prior_weight": 1}
 _COUNTS = ("rank", "ratings", "items")
@@ -64,7 +65,7 @@ def _column(series: pl.Series) -> _Column:
 
 def _needed(columns: Collection[_Column], comfortable: bool = False) -> int:
     """The least width that will do, or that leaves the first text, the title, room to be read."""
-    total, allowance = len(GAP) * (len(columns) - 1), 3 * NARROWEST if comfortable else NARROWEST
+    total, allowance = len(GAP) * (len(columns) - 1), READABLE if comfortable else NARROWEST
     for column in columns:
         total += column.width if column.is_number else min(column.width, allowance)
         if not column.is_number:
