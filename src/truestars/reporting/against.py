@@ -1,0 +1,47 @@
+"""Read the second catalogue of a comparison."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from truestars import model_file, pipeline, tables
+from truestars.errors import InputError, ModelError
+from truestars.files import StrPath
+from truestars.model import Model
+from truestars.options import ReadOptions, Source
+from truestars.reporting.numbers.population import Population
+
+
+def read(source: Source, options: ReadOptions) -> tuple[Population, list[StrPath]]:
+    """What ratings or a fitted model say of their items, and the files that were read."""
+    if isinstance(source, Model):
+        return Population.of(source.prior.origin.source or "the model", source.prior), []
+    if isinstance(source, str | os.PathLike) and (
+        source in model_file.BUILT_IN or Path(source).suffix == ".json"
+    ):
+        with suppress(ModelError):  # JSON may hold ratings instead
+            return Population.of(Path(source).stem, model_file.load(source)), [source]
+    catalogue = _catalogue(source, options)
+    if not catalogue.ratings.count.any():
+        raise InputError(f"No item in {catalogue.name} has a rating, so it cannot be compared.")
+    return Population.of(catalogue.name, pipeline.fit(catalogue, {})), list(catalogue.paths)
+
+
+def _catalogue(source: Source, options: ReadOptions) -> tables.Catalogue:
+    """Columns named for the first catalogue apply if this one has them too."""
+    columns: ReadOptions = {
+        "stars": options.get("stars"),
+        "average": options.get("average"),
+        "count": options.get("count"),
+        "rating": options.get("rating"),
+    }
+    if any(columns.values()):
+        with suppress(InputError):
+            return tables.read(source, {**columns, "item": options.get("item")})
+    try:
+        return tables.read(source, {})
+    except InputError as error:
+        raise InputError(
+            f"{error}\nThis is the catalogue for --against. To give it options of its own, run "
+            "`truestars fit` on it with -o other.json, and then use --against other.json"
+        ) from error

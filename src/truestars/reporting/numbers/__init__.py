@@ -1,0 +1,145 @@
+"""Everything that a report measures, as plain data. Nothing here knows of words or pictures."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from truestars import evaluation, methods, pipeline
+from truestars.errors import FitError, InputError
+from truestars.evaluation import Evaluation
+from truestars.options import FitOptions
+from truestars.prior import SETTLED, Origin, Prior
+from truestars.ratings import Ratings
+from truestars.reporting.numbers.averages import Averages, Funnel
+from truestars.reporting.numbers.compression import Compression
+from truestars.reporting.numbers.fits import Beta, Dirichlet, blended
+from truestars.reporting.numbers.items import Items, Selection
+from truestars.reporting.numbers.marks import Marks
+from truestars.reporting.numbers.population import Population
+from truestars.reporting.numbers.shrinkage import Shrinkage
+from truestars.scale import Scale
+from truestars.tables import Catalogue
+
+T = TypeVar("T")
+
+MOST_EVALUATED = 50_000
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Stands where the data cannot support an analysis."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Size:
+    rated: int
+    unrated: int
+    unusable: int
+    editions: int  # rows that share their work with another
+    set_aside: int  # rows whose count cannot have produced their average
+    ratings: float
+    settled: int  # how many items have at least
+    threshold: int  # this many ratings
+    too_few: float  # the share of rated items with fewer ratings than `Population.half_say`
+    only_averages: bool
+
+
+@dataclass(frozen=True)
+class Numbers:
+    name: str
+    scale: Scale
+    marks: Marks
+    size: Size
+    prior: Prior  # gives the scores
+    borrowed: bool  # `prior` was fitted elsewhere
+    population: Population
+    averages: Averages
+    funnel: Funnel
+    dirichlet: Dirichlet | Missing
+    beta: Beta | Missing
+    compression: Compression
+    shrinkage: Shrinkage
+    items: Items
+    evaluation: Evaluation | Missing
+    other: Population | None
+
+
+def measure(
+    catalogue: Catalogue,
+    options: FitOptions,
+    model: Prior | None,
+    selection: Selection,
+    other: Population | None,
+) -> Numbers:
+    """Fit the catalogue, unless a `model` is to give the scores, and analyse it."""
+    ratings = catalogue.ratings
+    scale, rated = ratings.scale, ratings.count > 0
+    if not rated.any():
+        raise InputError(
+            f"No item in {catalogue.name} has a rating, so there is nothing to report."
+        )
+    prepared = pipeline.prepared(catalogue, options)
+    prior = model or pipeline.fit_ratings(prepared, options, Origin())
+    marks = Marks.of(scale)
+    items = Items.of(catalogue, pipeline.score(prior, catalogue), selection, 10.0**-marks.decimals)
+
+    # Whatever gives the scores, the catalogue is described by the default fit to its ratings alone.
+    own = prior
+    if model or prior.method != "adaptive" or prior.columns or prior.raters or prior.predicts_later:
+        own = methods.fit(replace(prepared, groups={}, log=None, later=None))
+    population = Population.of(catalogue.name, own)
+    count, average = ratings.count[rated], ratings.average[rated]
+    averages = Averages.of(scale, marks, count, average)
+
+    # The post counted every row, editions too.
+    settled = options.get("settled") or SETTLED
+    rows = ratings.count >= settled
+    stars = None if ratings.stars is None else ratings.stars[rows]
+    posts = Ratings(scale, ratings.count[rows], ratings.average[rows], stars)
+    beta = attempt(lambda: Beta.of(posts, settled))
+    adjusted = None
+    if isinstance(beta, Beta):
+        adjusted = blended(beta.mean, beta.weight, posts.count, posts.average)
+
+    shares = prepared.weights[rated]
+    unusable = 0 if catalogue.problems is None else catalogue.problems.count()
+    return Numbers(
+        name=catalogue.name,
+        scale=scale,
+        marks=marks,
+        size=Size(
+            rated=len(count),
+            unrated=len(ratings) - len(count) - unusable,
+            unusable=unusable,
+            editions=int(((shares > 0) & (shares < 1)).sum()),
+            set_aside=int((shares == 0).sum()),
+            ratings=float(count.sum()),
+            settled=len(posts),
+            threshold=settled,
+            too_few=float((count < population.half_say).mean()),
+            only_averages=ratings.squares is None and scale.levels != 2,
+        ),
+        prior=prior,
+        borrowed=model is not None,
+        population=population,
+        averages=averages,
+        funnel=Funnel.of(ratings, own, averages),
+        dirichlet=attempt(lambda: Dirichlet.of(posts, settled)),
+        beta=beta,
+        compression=Compression.of(scale, marks, prior, average, adjusted),
+        shrinkage=Shrinkage.of(prior, count, average),
+        items=items,
+        evaluation=attempt(
+            lambda: evaluation.compare(prepared, settled=settled, most_items=MOST_EVALUATED)
+        ),
+        other=other,
+    )
+
+
+def attempt(analysis: Callable[[], T]) -> T | Missing:
+    try:
+        return analysis()
+    except (FitError, InputError) as error:
+        return Missing(str(error))

@@ -1,0 +1,88 @@
+"""What a fitted prior says of its catalogue as a whole."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from truestars.prior import Prior
+from truestars.ratings import Floats
+from truestars.scale import Scale
+
+SURE = 0.9  # two items are told apart when their averages are in the right order this often
+
+
+@dataclass(frozen=True)
+class Population:
+    """The true means of a catalogue's items, and the ratings that it takes to see them."""
+
+    name: str
+    scale: Scale
+    middle: tuple[float, float]  # the range of the middle 80%
+    median: float
+    spread: float  # the standard deviation
+    half_say: int  # the count from which an item's own ratings outweigh the prior
+    tell_apart: int  # the count that each of two random items needs
+    score: Floats
+    density: Floats  # at each `score`
+    count: Floats
+    right_order: Floats  # the chance of it, at each `count`
+
+    @classmethod
+    def of(cls, name: str, prior: Prior) -> "Population":
+        score, share = np.array(prior.percentiles.score), np.array(prior.percentiles.percentile)
+        low, median, high = np.interp([10, 50, 90], share, score).tolist()
+        # Averages of n ratings correlate with true means by r = √(n / (n + weight)), and two such
+        # normal pairs agree in order with chance ½ + asin(r) / π (Sheppard's formula).
+        correlation = math.sin(math.pi * (SURE - 0.5))
+        tell_apart = _outweighing(prior, correlation**2 / (1 - correlation**2))
+        count = np.geomspace(1, max(10_000, 10 * tell_apart), 200)
+        return cls(
+            name=name,
+            scale=prior.scale,
+            middle=(low, high),
+            median=median,
+            spread=float(np.interp(np.arange(0.05, 100, 0.1), share, score).std()),
+            half_say=_outweighing(prior, 1),
+            tell_apart=tell_apart,
+            score=(score[1:] + score[:-1]) / 2,
+            density=np.diff(share) / 100 / np.diff(score),
+            count=count,
+            right_order=0.5 + np.arcsin(np.sqrt(count / (count + weight(prior, count)))) / np.pi,
+        )
+
+    @property
+    def width(self) -> float:
+        """The share of the scale that the middle 80% take up."""
+        return (self.middle[1] - self.middle[0]) / self.scale.span
+
+
+def weight(prior: Prior, count: Floats) -> Floats:
+    return np.exp(_along(prior, np.log(prior.curves.weight), count))
+
+
+def mean(prior: Prior, count: Floats) -> Floats:
+    return _along(prior, prior.curves.mean, count)
+
+
+def rating_spread(prior: Prior, count: Floats) -> Floats:
+    """The standard deviation of one rating around its item's true mean."""
+    noise = np.exp(_along(prior, np.log(prior.curves.noise), count))
+    centre, size = mean(prior, count), weight(prior, count)
+    widest = (centre - prior.scale.low) * (prior.scale.high - centre)
+    return np.asarray(np.sqrt(widest * noise * size / (size + noise)))
+
+
+def _along(prior: Prior, curve: Sequence[float] | Floats, count: Floats) -> Floats:
+    return np.interp(np.log(count), np.log(prior.curves.count), curve)
+
+
+def _outweighing(prior: Prior, times: float) -> int:
+    """The least count that is `times` the prior weight at that count."""
+    low, high = 1, math.ceil(times * max(prior.curves.weight))
+    while low < high:
+        count = (low + high) // 2
+        enough = count >= times * weight(prior, np.array([count], dtype=np.float64))[0]
+        low, high = (low, count) if enough else (count + 1, high)
+    return low

@@ -1,0 +1,39 @@
+"""The report's words. Each sentence is chosen by the numbers, so it holds for any catalogue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from truestars.reporting.numbers import Numbers
+from truestars.reporting.sentences import averages, contrast, fits, items, model, opening
+from truestars.reporting.sentences.blocks import Finding, Section
+
+
+@dataclass(frozen=True)
+class Text:
+    title: str
+    introduction: str
+    findings: Sequence[Finding]
+    caveats: Sequence[str]
+    sections: Sequence[Section]
+
+
+def write(numbers: Numbers, title: str | None = None) -> Text:
+    sections = [
+        items.top(numbers),
+        averages.raw(numbers),
+        fits.dirichlet(numbers),
+        fits.beta(numbers),
+        averages.compression(numbers),
+        model.model(numbers),
+        items.charts(numbers),
+        model.evaluation(numbers),
+    ]
+    if numbers.other is not None:
+        sections.append(contrast.against(numbers.population, numbers.other))
+    return Text(
+        title=title or f"What the ratings in {numbers.name} mean",
+        introduction=opening.introduction(numbers),
+        findings=opening.findings(numbers),
+        caveats=opening.caveats(numbers),
+        sections=sections,
+    )

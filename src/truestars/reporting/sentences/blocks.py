@@ -1,0 +1,45 @@
+"""What a section is made of. Every string is plain text, which the page escapes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    label: str
+    figure: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # of the plot
+    alt: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Named:
+    """A table's cell for an item."""
+
+    name: str
+    detail: str | None
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Named]]
+    wide: bool = False  # it takes a row of the page to itself
+    text_column: int | None = None  # the one column that is not figures
+    spare_columns: Sequence[int] = ()  # left out on a phone
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    paragraphs: Sequence[str]
+    exhibits: Sequence[Picture | Table] = ()
+    notes: Sequence[str] = ()
