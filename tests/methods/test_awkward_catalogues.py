@@ -31,7 +31,7 @@ def test_the_posts_methods_say_why_they_cannot_run(method, stars, cause):
 
 
 def test_dirichlet_needs_star_counts():
-    with pytest.raises(FitError, match="only averages.*--method beta"):
+    with pytest.raises(FitError, match=r"only averages.*--method beta"):
         methods.fit(ALIKE, "dirichlet")
 
 

@@ -9,6 +9,8 @@ from truestars.ratings import Floats, Ratings
 from truestars.scale import Scale
 
 BEST = 3.5  # how many standard deviations above their mean the best items lie
+LEAST_FLATTERY = 0.07  # at one rating: some fans hide in the tail even where the spread is narrow
+LARGE_AUDIENCE = 500, 5000  # the discount fades out over these counts, however popular the rest are
 
 
 def fit(ratings: Ratings, *, constant: bool = False) -> Prior:
@@ -16,11 +18,11 @@ def fit(ratings: Ratings, *, constant: bool = False) -> Prior:
     bands = evidence.bands
     knots = np.zeros(1) if constant else bands.knots()
     shape = whole = curves.fit(evidence, knots)
-    grouped = None
+    praise, grouped = _praise(whole), None
     if ratings.groups:
         from truestars.methods import groups
 
-        grouped = groups.fit(ratings, evidence, whole)
+        grouped = groups.fit(ratings, evidence, whole, praise)
         shape = grouped.shape
 
     banded = whole.at(bands.position)
@@ -34,7 +36,7 @@ def fit(ratings: Ratings, *, constant: bool = False) -> Prior:
             mean=(scale.low + scale.span * shape.mean).tolist(),
             weight=shape.weight.tolist(),
             noise=_noise(scale, shape).tolist(),
-            praise=_praise(whole).tolist(),
+            praise=praise.tolist(),
         ),
         percentiles=percentiles.of_betas(scale, banded.mean, size, bands.items),
         mean_error=float(scale.span * np.sqrt(len(knots) / precision)),
@@ -58,4 +60,6 @@ def _praise(shape: Shape) -> Floats:
     items are taken to be no better than the best well-known ones, and any wider spread is flattery.
     """
     credible: Floats = shape.spread[-1] + (shape.mean[-1] - shape.mean) / BEST
-    return np.minimum(credible / shape.spread, 1) ** 2
+    obscurity = 1 - shape.knots / shape.knots[-1] if len(shape.knots) > 1 else 0
+    flattery = np.maximum(1 - (credible / shape.spread) ** 2, LEAST_FLATTERY * obscurity)
+    return 1 - flattery * np.interp(shape.knots, np.log(LARGE_AUDIENCE), [1, 0])

@@ -40,16 +40,23 @@ class _Solution:
     residual: Floats
 
 
-def fit(ratings: Ratings, evidence: Evidence, whole: Shape) -> Fitted:
+def fit(ratings: Ratings, evidence: Evidence, whole: Shape, praise: Floats) -> Fitted:
     """Share out among the groups the spread that `whole`, the fit without them, has found."""
     rows, span = ratings.weights > 0, ratings.scale.span
-    blocks = [Block.of(group, rows, evidence.bands.copies) for group in ratings.groups.values()]
+    copies = evidence.bands.copies
+    blocks = [Block.of(group, rows, copies) for group in ratings.groups.values()]
     solution = _solve(blocks, evidence, whole)
+    flattery = 1 - np.interp(np.log(evidence.count), whole.knots, praise) ** 2
     labels, trends = [], []
     for at, (name, group) in enumerate(ratings.groups.items()):
         block, variance = blocks[at], solution.variances[at]
         effect = variance * ((solution.precision * solution.residual) @ block.matrix)
         effect[block.shared] = solution.effects[at]
+        # One item's fans must not come back in by way of its author: an effect loses their praise
+        # as far as it rests on a single item.
+        say = block.matrix.T * solution.precision
+        alone = say.power(2) @ (flattery / copies) / np.maximum(say.sum(axis=1), 1e-100) ** 2
+        effect -= alone * np.maximum(effect, 0)
         effect = span * (effect + solution.slopes[at] * block.log_size)
         told = variance * (solution.precision @ block.matrix.power(2))
         left = np.where(block.shared, 1 / (1 + told), np.maximum(1 - told, 0))
