@@ -16,9 +16,9 @@
 
 const MODEL = {
   scale: {"low": 1, "high": 5},
-  curves: {"count": [1.0, 4.470823540604467, 19.98826313122306, 89.36399734286839, 399.5306630030111, 1786.2310933471724, 7985.924021096188, 35703.65710699556], "mean": [3.7875906172938345, 3.8275855640293215, 3.8416429595372485, 3.8416429595372485, 3.88000692187593, 3.91668399787694, 3.9330939964039664, 4.003917761994193], "weight": [8.069853829258342, 8.07373226990253, 9.7790909449184, 10.232690188753141, 11.608582884890211, 14.460525238201905, 16.667360583800967, 19.28074849529039], "noise": [0.30509082572678836, 0.3112594419521675, 0.3114550541205157, 0.3110159555091203, 0.3164182363041273, 0.32143607016283304, 0.3236619896280986, 0.3378722319430627], "praise": [0.6774924187574384, 0.6252420375818978, 0.735535457932607, 0.7696529775886891, 0.8045247669473256, 0.9237315553819578, 1.0, 1.0]},
-  percentiles: {"score": [1.0, 2.4844764991424872, 2.593769194259611, 2.725903103658525, 2.8088355345653095, 2.92766285160004, 3.0257948477654115, 3.087108317562326, 3.132606306372504, 3.1999341330595685, 3.2502540853820148, 3.290936367875663, 3.340844884593328, 3.3821229846860286, 3.4284807616277706, 3.4771978586180823, 3.519017300463544, 3.556010524706573, 3.5894343530135195, 3.63746876823921, 3.6806258072602027, 3.7202811393099586, 3.7573573821471618, 3.7925200849691105, 3.826275325708146, 3.8590348667456236, 3.891151529563564, 3.922947880063073, 3.954740181043527, 3.9868584914921117, 4.01967739954376, 4.05365365535273, 4.089383069821048, 4.127714474917774, 4.153550684523693, 4.181387761814703, 4.21195453459441, 4.246418697034951, 4.278138760651087, 4.305558936102901, 4.33772758288756, 4.363193889377232, 4.393801920359737, 4.433290519212169, 4.4590789196054645, 4.492729995382044, 4.544069141708979, 4.602268764709685, 4.640399514725862, 4.696990717986218, 4.739996853343143, 5.0], "percentile": [0.0, 0.01, 0.03, 0.1, 0.2, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.5, 8.0, 10.0, 12.5, 15.0, 17.5, 20.0, 24.0, 28.0, 32.0, 36.0, 40.0, 44.0, 48.0, 52.0, 56.0, 60.0, 64.0, 68.0, 72.0, 76.0, 80.0, 82.5, 85.0, 87.5, 90.0, 92.0, 93.5, 95.0, 96.0, 97.0, 98.0, 98.5, 99.0, 99.5, 99.8, 99.9, 99.97, 99.99, 100.0]},
-  meanError: 0.004862356528181443,
+  curves: {"count": [1.0, 4.470823540604467, 19.98826313122306, 89.36399734286839, 399.5306630030111, 1786.2310933471724, 7985.924021096188, 35703.65710699556], "mean": [3.7871863127762304, 3.8276869086083054, 3.8416305349741706, 3.8416305349741706, 3.8799989397375003, 3.9167494983250446, 3.9329429678169388, 4.004025721651426], "weight": [7.433487877489073, 7.868086435692395, 9.677344057349382, 10.132772797416091, 11.501727083506017, 14.353368014564088, 16.512085774539134, 19.18516998651951], "noise": [0.3033409785120736, 0.30886461821729305, 0.308851704803204, 0.30840930652838716, 0.3137607825688826, 0.31873618696690853, 0.32091436801814893, 0.3350331123776751], "praise": [0.6282812990282977, 0.6127480619303732, 0.7321256596341607, 0.7665804712810066, 0.8016697146912829, 0.9650692731614472, 1.0, 1.0]},
+  percentiles: {"score": [1.0, 2.4623349426306036, 2.574557817023633, 2.71006848414144, 2.7950003577743643, 2.9164665523064954, 3.016574050086243, 3.0790224571135543, 3.1253211016709788, 3.1937390263871137, 3.2448208185453167, 3.286081371771853, 3.336656653727963, 3.3784577148645027, 3.4253569445355203, 3.4746066734802747, 3.5168569469337014, 3.5542066196067332, 3.587935041251989, 3.636374209937592, 3.6798724511028875, 3.7198204187467616, 3.757151544082345, 3.792542605397492, 3.8265060270671807, 3.8594579927355444, 3.891755046697584, 3.9237227134327304, 3.955679960509732, 3.9879613102956903, 4.020942685220496, 4.0550820475503535, 4.090985663177918, 4.129504279729215, 4.1554662077686855, 4.183446877020793, 4.2141721953695415, 4.248820770083308, 4.280722423077659, 4.308305781746846, 4.340673159706279, 4.366310922515559, 4.397133931849192, 4.436916700353173, 4.462913564445901, 4.496842603444867, 4.548644720196526, 4.607389146689762, 4.645874707914606, 4.7029624103146865, 4.746274418940603, 5.0], "percentile": [0.0, 0.01, 0.03, 0.1, 0.2, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.5, 8.0, 10.0, 12.5, 15.0, 17.5, 20.0, 24.0, 28.0, 32.0, 36.0, 40.0, 44.0, 48.0, 52.0, 56.0, 60.0, 64.0, 68.0, 72.0, 76.0, 80.0, 82.5, 85.0, 87.5, 90.0, 92.0, 93.5, 95.0, 96.0, 97.0, 98.0, 98.5, 99.0, 99.5, 99.8, 99.9, 99.97, 99.99, 100.0]},
+  meanError: 0.004861787519899484,
   predictsLater: false,
   unknown: 0,
 };
@@ -169,7 +169,6 @@ const STYLE = `
   outline-offset: 1px;
 }
 .truestars-below,
-.truestars-card,
 .truestars-large {
   display: block;
   clear: left;
@@ -363,7 +362,7 @@ function negativeInJson(id, count) {
 const bookCards = {
   path: /^\/book\/show\//,
   rows: ".BookCard:has(.AverageRating__ratingValue)",
-  look: "truestars-card",
+  look: "truestars-below",
   read(row) {
     const shown = textOf(row, "[data-testid=ratingsCount]").toLowerCase();
     const unit = shown.endsWith("k") ? 1e3 : shown.endsWith("m") ? 1e6 : 1;
@@ -579,15 +578,11 @@ function placeTooltip() {
   const badge = described.getBoundingClientRect();
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   const rightmost = Math.min(innerWidth, document.documentElement.clientWidth) - width;
-  const lowest = innerHeight - height;
   // Where there is room beside the badge, it covers neither the title nor the next badge.
-  const [left, top] =
-    badge.right <= rightmost
-      ? [badge.right, badge.top > lowest ? badge.bottom - height : badge.top]
-      : [
-          Math.min(badge.left, rightmost),
-          badge.bottom > lowest ? badge.top - height : badge.bottom,
-        ];
+  const beside = badge.right <= rightmost;
+  const left = beside ? badge.right : Math.min(badge.left, rightmost);
+  const [start, end] = beside ? [badge.top, badge.bottom] : [badge.bottom, badge.top];
+  const top = start + height <= innerHeight ? start : end - height;
   tooltip.style.left = `${Math.max(left, 0)}px`;
   tooltip.style.top = `${top}px`;
 }
@@ -723,10 +718,11 @@ function restyle(rows, sorted) {
 const FIGURES = /** @type {const} */ (["score", "low", "high", "percentile"]);
 
 /**
- * A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+ * A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. In many
+ * countries it also starts a cell at a semicolon, even inside these quotes.
  * @type {(text: string) => string}
  */
-const quoted = (text) => `"${text.replace(/^[=+@-]/, "'$&").replaceAll('"', '""')}"`;
+const quoted = (text) => `"${text.replace(/(?<=^|;"*)[=+@-]/g, "'$&").replaceAll('"', '""')}"`;
 
 /** @type {(entries: Entry[], list: List) => void} */
 function downloadCsv(entries, list) {
@@ -783,7 +779,7 @@ function makeToolbar(list, changed) {
     element("option", { value: "score" }, "Score"),
     element("option", { value: "low" }, "Cautious score"),
   );
-  sort.title = "The cautious score is the low end of a book's 90% range.";
+  sort.title = "The cautious score is the low end of the range in a badge's tooltip.";
   sort.value = choices.sort;
   const least = element("input", { type: "number", min: "0", placeholder: "0", oninput: choose });
   least.value = `${choices.minRatings || ""}`;
@@ -845,7 +841,8 @@ function makeToolbar(list, changed) {
 // Keep one badge on every rating, however the page changes.
 
 const READERS = [bookPage, bookCards, bookTable, genreShelf, seriesPage, readerShelf, editionsPage];
-const HYDRATION_WAIT = 2000;
+const LOCALE = /^\/[a-z]{2}(-\w+)?(?=\/)/i;
+const HYDRATION_WAIT = 2000; // ms
 
 const styleSheet = element("style", {}, STYLE);
 const observer = new MutationObserver((records) => {
@@ -858,8 +855,7 @@ let known = new Map();
 const changedRows = new Set();
 /** @type {Toolbar | undefined} */
 let toolbar;
-let path = "";
-let warned = false;
+let warnedOf = "";
 let scheduled = false;
 
 /** @param {MutationRecord[]} records */
@@ -898,50 +894,50 @@ function enter(reader, row) {
   }
 }
 
+/**
+ * Bring the badges up to date, and say whether any row is new, changed, moved or gone.
+ * @type {(readers: Reader[]) => boolean}
+ */
+function updateBadges(readers) {
+  const before = [...known.values()];
+  const entries = readers.flatMap((reader) => {
+    const rows = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(reader.rows));
+    return Array.from(rows, (row) => enter(reader, row));
+  });
+  changedRows.clear();
+  if (entries.length === before.length && entries.every((e, i) => e === before[i])) return false;
+  known = new Map(entries.map((entry) => [entry.row, entry]));
+  // Besides old badges, this removes those that the site copied along with a row.
+  const wanted = new Set(entries.map((entry) => /** @type {unknown} */ (entry.badge)));
+  for (const badge of document.querySelectorAll(".truestars")) {
+    if (!wanted.has(badge)) badge.remove();
+  }
+  return true;
+}
+
+/** @type {(list: List | undefined, entries: Entry[], changed: boolean) => void} */
+function updateToolbar(list, entries, changed) {
+  if (toolbar?.list !== list) {
+    toolbar?.bar.remove();
+    toolbar = list && makeToolbar(list, () => refresh(true));
+  }
+  if (toolbar && (changed || !toolbar.bar.isConnected)) toolbar.update(entries);
+}
+
 function refresh(choicesChanged = false) {
   scheduled = false;
   noteChanges(observer.takeRecords());
-  if (path !== location.pathname) {
-    path = location.pathname;
-    warned = false;
-  }
-  const route = path.replace(/^\/[a-z]{2}(-\w+)?(?=\/)/i, "");
-  const before = [...known.values()];
-  /** @type {Entry[]} */
-  let entries = [];
-  let list;
-  for (const reader of READERS.filter((reader) => reader.path.test(route))) {
-    const rows = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(reader.rows));
-    entries = entries.concat(Array.from(rows, (row) => enter(reader, row)));
-    list ??= reader.list;
-  }
-  changedRows.clear();
-
-  const changed = entries.length !== before.length || entries.some((e, i) => e !== before[i]);
-  if (changed) {
-    known = new Map(entries.map((entry) => [entry.row, entry]));
-    // Besides old badges, this removes those that the site copied along with a row.
-    const wanted = new Set(entries.map((entry) => /** @type {unknown} */ (entry.badge)));
-    for (const badge of document.querySelectorAll(".truestars")) {
-      if (!wanted.has(badge)) badge.remove();
-    }
-  }
-
-  const any = entries.some((entry) => entry.book);
-  if (any && !styleSheet.isConnected) document.head.append(styleSheet);
-  if (toolbar && (!any || toolbar.list !== list)) {
-    toolbar.bar.remove();
-    toolbar = undefined;
-  }
-  if (any && list && (changed || choicesChanged || !toolbar?.bar.isConnected)) {
-    toolbar ??= makeToolbar(list, () => refresh(true));
-    toolbar.update(entries);
-  }
-  placeTooltip();
-
+  const path = location.pathname.replace(LOCALE, "");
+  const readers = READERS.filter((reader) => reader.path.test(path));
+  const changed = updateBadges(readers) || choicesChanged;
+  const entries = [...known.values()];
   const unread = entries.filter((entry) => !entry.book).length;
-  if (!warned && (unread || !any)) {
-    warned = true;
+  const any = unread < entries.length;
+  if (any && !styleSheet.isConnected) document.head.append(styleSheet);
+  updateToolbar(any ? readers[0].list : undefined, entries, changed);
+  placeTooltip();
+  if ((unread || !any) && warnedOf !== path) {
+    warnedOf = path;
     const what = any ? `${unread} of ${entries.length} rows` : "this page";
     console.info(`truestars: left ${what} alone, having found no rating that it can read.`);
   }

@@ -59,10 +59,11 @@ def test_hydration_before_load_is_not_disturbed(react, page, show):
     html = page.evaluate("props => serverHtml(props)", FIRST)
     waiting = []
     page.route("**/cover.png", lambda route: waiting.append(route))
-    body = document(f'<div id="__next">{html}</div><img src="/cover.png">{react}')
+    soon = f"<script>addEventListener('DOMContentLoaded', () => hydrate({FIRST}))</script>"
+    body = document(f'<div id="__next">{html}</div><img src="/cover.png">{react}{soon}')
     page.route("**/book/show/1", lambda route: route.fulfill(body=body, content_type="text/html"))
     page.reload(wait_until="domcontentloaded")
-    hydrate(page, FIRST)
+    page.wait_for_function("'update' in window")
     page.wait_for_selector(".truestars")  # though the page never finishes loading
     assert figures(page) == 2 * [(1, 4.5, 1200)]
     assert page.evaluate("recovered") == []

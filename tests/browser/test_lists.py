@@ -174,10 +174,11 @@ def test_rank_reads_the_download_with_no_options(books, page, show, tmp_path):
 def test_titles_stay_text(page, show):
     formulas = ['=HYPERLINK("x","y")', "+1+1", "-2+3", "@SUM(1)"]
     plain = ['<img src=x onerror="alert(1)">', 'Commas, "quotes"; 白银时代']
-    books = [Book(i, text, 4, 9, f"\t {text}") for i, text in enumerate(formulas + plain, 1)]
+    texts = [*formulas, *plain, "a;=1+1"]
+    books = [Book(i, text, 4, 9, f"\t {text}") for i, text in enumerate(texts, 1)]
     requests = show(LIST, table(books))
     page.hover(".truestars >> nth=4")
     rows = rows_of(download(page).path().read_text(encoding="utf-8-sig"))
-    expected = [f"'{text}" for text in formulas] + plain
+    expected = [f"'{text}" for text in formulas] + plain + ["a;'=1+1"]
     assert [row["title"] for row in rows] == [row["author"] for row in rows] == expected
     assert page.locator("img").count() == 0 and requests == []

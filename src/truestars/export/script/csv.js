@@ -4,10 +4,11 @@ import { textOf } from "./text.js";
 const FIGURES = /** @type {const} */ (["score", "low", "high", "percentile"]);
 
 /**
- * A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+ * A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. In many
+ * countries it also starts a cell at a semicolon, even inside these quotes.
  * @type {(text: string) => string}
  */
-const quoted = (text) => `"${text.replace(/^[=+@-]/, "'$&").replaceAll('"', '""')}"`;
+const quoted = (text) => `"${text.replace(/(?<=^|;"*)[=+@-]/g, "'$&").replaceAll('"', '""')}"`;
 
 /** @type {(entries: Entry[], list: List) => void} */
 export function downloadCsv(entries, list) {

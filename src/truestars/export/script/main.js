@@ -13,7 +13,8 @@ import { makeToolbar } from "./toolbar.js";
 import { listenForTooltips, placeTooltip } from "./tooltip.js";
 
 const READERS = [bookPage, bookCards, bookTable, genreShelf, seriesPage, readerShelf, editionsPage];
-const HYDRATION_WAIT = 2000;
+const LOCALE = /^\/[a-z]{2}(-\w+)?(?=\/)/i;
+const HYDRATION_WAIT = 2000; // ms
 
 const styleSheet = element("style", {}, STYLE);
 const observer = new MutationObserver((records) => {
@@ -26,8 +27,7 @@ let known = new Map();
 const changedRows = new Set();
 /** @type {Toolbar | undefined} */
 let toolbar;
-let path = "";
-let warned = false;
+let warnedOf = "";
 let scheduled = false;
 
 /** @param {MutationRecord[]} records */
@@ -66,50 +66,50 @@ function enter(reader, row) {
   }
 }
 
+/**
+ * Bring the badges up to date, and say whether any row is new, changed, moved or gone.
+ * @type {(readers: Reader[]) => boolean}
+ */
+function updateBadges(readers) {
+  const before = [...known.values()];
+  const entries = readers.flatMap((reader) => {
+    const rows = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(reader.rows));
+    return Array.from(rows, (row) => enter(reader, row));
+  });
+  changedRows.clear();
+  if (entries.length === before.length && entries.every((e, i) => e === before[i])) return false;
+  known = new Map(entries.map((entry) => [entry.row, entry]));
+  // Besides old badges, this removes those that the site copied along with a row.
+  const wanted = new Set(entries.map((entry) => /** @type {unknown} */ (entry.badge)));
+  for (const badge of document.querySelectorAll(".truestars")) {
+    if (!wanted.has(badge)) badge.remove();
+  }
+  return true;
+}
+
+/** @type {(list: List | undefined, entries: Entry[], changed: boolean) => void} */
+function updateToolbar(list, entries, changed) {
+  if (toolbar?.list !== list) {
+    toolbar?.bar.remove();
+    toolbar = list && makeToolbar(list, () => refresh(true));
+  }
+  if (toolbar && (changed || !toolbar.bar.isConnected)) toolbar.update(entries);
+}
+
 function refresh(choicesChanged = false) {
   scheduled = false;
   noteChanges(observer.takeRecords());
-  if (path !== location.pathname) {
-    path = location.pathname;
-    warned = false;
-  }
-  const route = path.replace(/^\/[a-z]{2}(-\w+)?(?=\/)/i, "");
-  const before = [...known.values()];
-  /** @type {Entry[]} */
-  let entries = [];
-  let list;
-  for (const reader of READERS.filter((reader) => reader.path.test(route))) {
-    const rows = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(reader.rows));
-    entries = entries.concat(Array.from(rows, (row) => enter(reader, row)));
-    list ??= reader.list;
-  }
-  changedRows.clear();
-
-  const changed = entries.length !== before.length || entries.some((e, i) => e !== before[i]);
-  if (changed) {
-    known = new Map(entries.map((entry) => [entry.row, entry]));
-    // Besides old badges, this removes those that the site copied along with a row.
-    const wanted = new Set(entries.map((entry) => /** @type {unknown} */ (entry.badge)));
-    for (const badge of document.querySelectorAll(".truestars")) {
-      if (!wanted.has(badge)) badge.remove();
-    }
-  }
-
-  const any = entries.some((entry) => entry.book);
-  if (any && !styleSheet.isConnected) document.head.append(styleSheet);
-  if (toolbar && (!any || toolbar.list !== list)) {
-    toolbar.bar.remove();
-    toolbar = undefined;
-  }
-  if (any && list && (changed || choicesChanged || !toolbar?.bar.isConnected)) {
-    toolbar ??= makeToolbar(list, () => refresh(true));
-    toolbar.update(entries);
-  }
-  placeTooltip();
-
+  const path = location.pathname.replace(LOCALE, "");
+  const readers = READERS.filter((reader) => reader.path.test(path));
+  const changed = updateBadges(readers) || choicesChanged;
+  const entries = [...known.values()];
   const unread = entries.filter((entry) => !entry.book).length;
-  if (!warned && (unread || !any)) {
-    warned = true;
+  const any = unread < entries.length;
+  if (any && !styleSheet.isConnected) document.head.append(styleSheet);
+  updateToolbar(any ? readers[0].list : undefined, entries, changed);
+  placeTooltip();
+  if ((unread || !any) && warnedOf !== path) {
+    warnedOf = path;
     const what = any ? `${unread} of ${entries.length} rows` : "this page";
     console.info(`truestars: left ${what} alone, having found no rating that it can read.`);
   }

@@ -36,7 +36,7 @@ export function makeToolbar(list, changed) {
     element("option", { value: "score" }, "Score"),
     element("option", { value: "low" }, "Cautious score"),
   );
-  sort.title = "The cautious score is the low end of a book's 90% range.";
+  sort.title = "The cautious score is the low end of the range in a badge's tooltip.";
   sort.value = choices.sort;
   const least = element("input", { type: "number", min: "0", placeholder: "0", oninput: choose });
   least.value = `${choices.minRatings || ""}`;

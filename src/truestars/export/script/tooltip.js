@@ -22,15 +22,11 @@ export function placeTooltip() {
   const badge = described.getBoundingClientRect();
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   const rightmost = Math.min(innerWidth, document.documentElement.clientWidth) - width;
-  const lowest = innerHeight - height;
   // Where there is room beside the badge, it covers neither the title nor the next badge.
-  const [left, top] =
-    badge.right <= rightmost
-      ? [badge.right, badge.top > lowest ? badge.bottom - height : badge.top]
-      : [
-          Math.min(badge.left, rightmost),
-          badge.bottom > lowest ? badge.top - height : badge.bottom,
-        ];
+  const beside = badge.right <= rightmost;
+  const left = beside ? badge.right : Math.min(badge.left, rightmost);
+  const [start, end] = beside ? [badge.top, badge.bottom] : [badge.bottom, badge.top];
+  const top = start + height <= innerHeight ? start : end - height;
   tooltip.style.left = `${Math.max(left, 0)}px`;
   tooltip.style.top = `${top}px`;
 }

@@ -7,7 +7,7 @@ import { decimal, linkedId, numberIn, textOf } from "../text.js";
 export const bookCards = {
   path: /^\/book\/show\//,
   rows: ".BookCard:has(.AverageRating__ratingValue)",
-  look: "truestars-card",
+  look: "truestars-below",
   read(row) {
     const shown = textOf(row, "[data-testid=ratingsCount]").toLowerCase();
     const unit = shown.endsWith("k") ? 1e3 : shown.endsWith("m") ? 1e6 : 1;
