@@ -9,6 +9,8 @@ The peers need pandas, pyarrow, dirichlet and scikit-surprise, and R with ashr.
 """
 
 import argparse
+import compileall
+import importlib.util
 import os
 import platform
 import statistics
@@ -273,6 +275,8 @@ def main():
     if unknown := asked - {"targets", "sizes", *against, *sized}:
         parser.error(f"no row {', '.join(unknown)}. The rows: {', '.join([*against, *sized])}")
     arguments.data.mkdir(parents=True, exist_ok=True)
+    # An installed package has its bytecode, as the peers do; an editable one may not yet.
+    compileall.compile_dir(Path(importlib.util.find_spec("truestars").origin).parent, quiet=1)
     bench = Bench(arguments.data.resolve(), arguments.runs)
 
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")

@@ -28,6 +28,8 @@ def test_pandas_keeps_its_index_and_dtypes(index):
     books = pd.DataFrame(BOOKS, index=index).astype({"title": "category", "votes": "Int16"})
     books[2024] = pd.Period("2024-01")
     books["Score"] = "mine"
+    books[" padded "] = 1
+    books.insert(0, "title", "again", allow_duplicates=True)
     before = books.copy()
     scored = MODEL.score(books, **COLUMNS)
     pd.testing.assert_frame_equal(books, before)
@@ -37,7 +39,7 @@ def test_pandas_keeps_its_index_and_dtypes(index):
     assert scored["score"].tolist() == SCORES
 
 
-@pytest.mark.parametrize("kind", [pl.DataFrame, pl.LazyFrame, pa.table, pa.record_batch])
+@pytest.mark.parametrize("kind", [pl.DataFrame, pl.LazyFrame, pa.table])
 def test_a_frame_comes_back_as_its_own_kind(kind):
     books = kind(BOOKS)
     scored = MODEL.score(books, **COLUMNS)

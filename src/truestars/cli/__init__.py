@@ -1,17 +1,13 @@
 """The command line. Each command is a module here, which loads only when the command runs."""
 
-import io
-import os
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
 from truestars import __version__
+from truestars.cli import process
 from truestars.cli.console import notes_shown
 from truestars.errors import TruestarsError
 from truestars.printable import printable_lines
@@ -29,13 +25,12 @@ COMMANDS = {
     "simulate": "Make up a catalogue, for trying things out.",
 }
 
-# What a shell reports for a program that SIGINT, SIGPIPE or SIGTERM ended.
-INTERRUPTED = 130
-PIPE_CLOSED = 141
-TERMINATED = 143
-
 
 class Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        with process.ours():
+            return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -51,9 +46,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run a command, and end whatever a user can cause with one message at most."""
-        _steady_output()
         try:
-            with notes_shown(), _tidy_termination():
+            with notes_shown():
                 result = super().invoke(ctx)
             sys.stdout.flush()
             return result
@@ -63,46 +57,18 @@ class Commands(click.Group):
             _fail("There is not enough memory for this job.")
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
-            ctx.exit(INTERRUPTED)
+            ctx.exit(process.INTERRUPTED)
         except BrokenPipeError:
-            _drop_unwritten_output()
-            ctx.exit(PIPE_CLOSED)
+            process.drop_unwritten_output()
+            ctx.exit(process.PIPE_CLOSED)
         except OSError as error:
-            _drop_unwritten_output()
+            process.drop_unwritten_output()
             place = f"{error.filename}: " if error.filename else ""
             _fail(f"{place}{error.strerror or error}.")
 
 
 def _fail(message: str) -> NoReturn:
     raise click.ClickException(printable_lines(message))
-
-
-def _steady_output() -> None:
-    """Let standard output take any title, and lose nothing when the disk fills."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Under `python -u` a write that only partly succeeds raises no error.
-        if isinstance(sys.stdout.buffer, io.FileIO):
-            buffered = os.fdopen(sys.stdout.fileno(), "wb", closefd=False)
-            sys.stdout = io.TextIOWrapper(buffered, sys.stdout.encoding)
-        sys.stdout.reconfigure(errors="backslashreplace")
-
-
-@contextmanager
-def _tidy_termination() -> Iterator[None]:
-    """Make `kill` unwind the stack as Ctrl-C does, which removes any half-written draft."""
-    earlier = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, earlier)
-
-
-def _drop_unwritten_output() -> None:
-    """Python flushes standard output as it exits, and would report the same failure again."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(

@@ -59,8 +59,11 @@ def rank(
 
         check_syntax(where)
     catalogue, prior = steps.read(files, options, model, output)
-    if output is not None and where is None and not min_ratings:
-        results.check_format(output, min(len(catalogue.table), top or len(catalogue.table)))
+    ahead = None
+    if where is None and not min_ratings and not on_terminal(output):
+        items = catalogue.table.height
+        results.check_format(output or "-", min(items, top or items))
+        ahead = None if top else results.head_start(catalogue.table, output or "-")
 
     prior = prior or steps.fit(catalogue, options)
     with progress("Scoring"):
@@ -76,4 +79,4 @@ def rank(
         shown, spare = overview(scored, catalogue, where, prior.columns)
         deliver(shown, output, rows=rows, top=top, spare=spare)
     else:
-        deliver(scored, output, catalogue.paths, rows)
+        deliver(scored, output, catalogue.paths, rows, ahead=ahead)

@@ -3,12 +3,14 @@
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Future
 
 import click
 import polars as pl
 
 from truestars.cli.console import progress
 from truestars.files import StrPath
+from truestars.results.separated import Packed
 from truestars.results.writing import write, write_text
 
 SHOWN_ROWS = 20
@@ -25,6 +27,7 @@ def deliver(
     rows: pl.Series | None = None,
     top: int | None = None,
     spare: Sequence[str] = (),
+    ahead: Future[Packed] | None = None,
 ) -> None:
     """Show or write the table, or these `rows` of it.
 
@@ -41,8 +44,8 @@ def deliver(
             rest = f"… and {count - shown:,} more. Write them all with -o FILE."
             click.secho(rest, dim=True)
     elif output is None or output == "-":
-        write_text(table, sys.stdout.buffer, rows=rows)
+        write_text(table, sys.stdout.buffer, rows=rows, ahead=ahead)
     else:
         with progress("Writing"):
-            write(table, output, inputs, rows)
+            write(table, output, inputs, rows, ahead)
         click.echo(f"Wrote {count:,} row{'s' * (count != 1)} to {output}.", err=True)

@@ -3,11 +3,12 @@
 from truestars.results.frames import like
 from truestars.results.scored import naming_column, scored_table
 from truestars.results.selection import chosen_rows, select
-from truestars.results.writing import check_format, write
+from truestars.results.writing import check_format, head_start, write
 
 __all__ = [
     "check_format",
     "chosen_rows",
+    "head_start",
     "like",
     "naming_column",
     "scored_table",

@@ -18,7 +18,7 @@ def like(source: Source, catalogue: Catalogue, scores: Scores) -> Any:
     table, results = catalogue.table, result_columns(catalogue, scores)
     if _is(source, "pandas", "DataFrame"):
         return _pandas(source, catalogue, results)
-    if _is(source, "pyarrow", "Table") or _is(source, "pyarrow", "RecordBatch"):
+    if _is(source, "pyarrow", "Table"):
         return _arrow(source, catalogue, results)
     scored = joined(table, results)
     # Running a lazy frame's query a second time could give its rows in another order.
@@ -35,15 +35,16 @@ def _same_rows(source: Any, catalogue: Catalogue) -> bool:
 
 
 def _pandas(source: Any, catalogue: Catalogue, results: list[pl.Series]) -> Any:
-    pandas = sys.modules["pandas"]
     if _same_rows(source, catalogue):
-        own, present = source, {str(name) for name in [*source.columns, *source.index.names]}
+        frame = source.copy(deep=False)
+        # The catalogue has the named index levels, the columns, and then any facts from `items`.
+        levels = [name for name in source.index.names if name is not None and name not in source]
+        facts = catalogue.table.get_columns()[len(levels) + len(source.columns) :]
     else:
-        own, present = pandas.DataFrame(index=pandas.RangeIndex(catalogue.table.height)), set()
-    frame = own.copy(deep=False)
-    for column in catalogue.table:
-        if column.name not in present:
-            frame[column.name] = _pandas_values(column)
+        frame = sys.modules["pandas"].DataFrame(index=range(catalogue.table.height))
+        facts = catalogue.table.get_columns()
+    for column in facts:
+        frame[column.name] = _pandas_values(column)
     frame = frame.rename(columns=renames(frame.columns, [column.name for column in results]))
     for column in results:
         frame[column.name] = _pandas_values(column)
@@ -58,16 +59,12 @@ def _pandas_values(column: pl.Series) -> Any:
 
 
 def _arrow(source: Any, catalogue: Catalogue, results: list[pl.Series]) -> Any:
-    pyarrow = sys.modules["pyarrow"]
-    table = pyarrow.table(source) if _same_rows(source, catalogue) else catalogue.table.to_arrow()
-    for column in catalogue.table:
-        if column.name not in table.column_names:
-            table = table.append_column(column.name, column.to_arrow())
+    table = source if _same_rows(source, catalogue) else catalogue.table.to_arrow()
+    for column in catalogue.table.get_columns()[table.num_columns :]:
+        table = table.append_column(column.name, column.to_arrow())
     changes = renames(table.column_names, [column.name for column in results])
     if changes:  # renaming drops the schema's metadata, which describes the old names
         table = table.rename_columns(changes)
     for column in results:
         table = table.append_column(column.name, column.to_arrow())
-    if isinstance(source, pyarrow.RecordBatch):
-        return table.combine_chunks().to_batches()[0]
     return table

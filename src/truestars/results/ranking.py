@@ -1,6 +1,6 @@
 """Ranks that depend on what the rows hold, and never on the order that they came in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,9 @@ class _Order:
     """The scored rows, best first. Each key sorts only the rows that are still tied."""
 
     def __init__(self, score: Floats) -> None:
-        self.rows = np.argsort(-score)[: np.count_nonzero(~np.isnan(score))].astype(np.uint32)
+        missing = np.isnan(score)  # NumPy's quick sort gives up on NaN
+        best_first = np.argsort(np.where(missing, np.inf, -score))
+        self.rows = best_first[: np.count_nonzero(~missing)].astype(np.uint32)
         self._tied: Integers = np.arange(len(self.rows), dtype=np.uint32)  # places in `rows`
         self.tied_rows = self.rows
         self._keep_tied(_changes(score[self.rows]))
@@ -41,13 +43,20 @@ class _Order:
         if column.dtype.is_integer() and not column.has_nulls() and column.dtype != pl.Int128:
             self.break_ties(column.to_numpy()[self.tied_rows])
             return
-        if column.dtype == pl.String:
+        is_text = column.dtype == pl.String
+        if is_text and not alphabetical:
             # Shorter first puts ids in one order, whether a file holds them as text or numbers.
-            if not alphabetical:
-                self.break_ties(self._of_tied(column.str.len_bytes().fill_null(0)).to_numpy())
+            self.break_ties(column.str.len_bytes().fill_null(0).to_numpy()[self.tied_rows])
+        if is_text and 8 * len(self.tied_rows) > len(column):
             # Numbers sort many times faster than text, and the first bytes settle most ties.
-            self.break_ties(self._of_tied(column, _prefixes).to_numpy())
-        self.break_ties(self._of_tied(column).rank("dense").fill_null(0).to_numpy())
+            self.break_ties(_prefixes(column).to_numpy()[self.tied_rows])
+        # Editions tie on column after column, so only the runs that differ here are sorted.
+        cells, run = flat(column.gather(self.tied_rows)), np.cumsum(self._starts)
+        differs = cells.ne_missing(cells.shift()).to_numpy() & ~self._starts
+        mixed = np.bincount(run, differs)[run] > 0
+        key = np.zeros(len(run), dtype=np.uint32)
+        key[mixed] = cells.filter(mixed).rank("dense").fill_null(0).to_numpy()
+        self.break_ties(key)
 
     def break_ties(self, key: NDArray[Any]) -> None:
         """Sort each run of ties by a number for each of `tied_rows`."""
@@ -67,13 +76,6 @@ class _Order:
         tied = np.flatnonzero(~(starts & np.append(starts[1:], True)))
         self._tied, self.tied_rows = self._tied[tied], self.tied_rows[tied]
         self._starts: Mask = starts[tied]
-
-    def _of_tied(
-        self, column: pl.Series, key: Callable[[pl.Series], pl.Series] = flat
-    ) -> pl.Series:
-        if 4 * len(self.tied_rows) < len(column):
-            return key(column.gather(self.tied_rows))
-        return key(column).rechunk().gather(self.tied_rows)  # reading in order is quicker
 
 
 def _prefixes(text: pl.Series) -> pl.Series:

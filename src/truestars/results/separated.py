@@ -3,7 +3,9 @@
 import io
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -16,39 +18,64 @@ from truestars.results.slices import by_slice
 
 logger = logging.getLogger(__name__)
 
-
-def separated(table: pl.DataFrame, rows: pl.Series | None, separator: str) -> Iterator[bytes]:
-    """The table as text, in pieces. `rows` puts all of its rows in another order."""
-    header, renamed = defused(pl.DataFrame({"name": table.columns}))
-    cells, changed = defused(pl.DataFrame(flat(c).alias(str(i)) for i, c in enumerate(table)))
-    encode = partial(_encoded, separator=separator)
-    yield encode(header.transpose())
-    if rows is None:
-        yield from by_slice(encode, cells)
-    else:
-        yield from by_slice(partial(encode, quote_style="never"), _packed(cells, separator), rows)
-    if total := renamed + changed:
-        logger.info(
-            "Put an apostrophe before %s that a spreadsheet would run as a formula. "
-            "Parquet, JSON and xlsx output is exact.",
-            "1 cell" if total == 1 else f"{total:,} cells",
-        )
+SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
-def _packed(cells: pl.DataFrame, separator: str) -> pl.DataFrame:
-    """The table with each run of text columns already encoded, as one column.
+@dataclass(frozen=True)
+class Packed:
+    """Columns whose text is already encoded, with each run of text columns as one.
 
     Reordering text costs a cache miss for each cell. Encoded first, it costs one for each row.
     """
-    columns: list[pl.Series] = []
+
+    columns: list[pl.Series]
+    width: int  # how many of the table's columns these stand for
+    formulas: int  # how many cells were made safe
+
+
+def pack_ahead(table: pl.DataFrame, separator: str) -> Future[Packed]:
+    """Pack the input's columns on another core, while the scores are being worked out."""
+    pool = ThreadPoolExecutor(1)
+    packed = pool.submit(_pack, table.get_columns(), separator)
+    pool.shutdown(wait=False)
+    return packed
+
+
+def separated(
+    table: pl.DataFrame, rows: pl.Series | None, separator: str, ahead: Future[Packed] | None = None
+) -> Iterator[bytes]:
+    """The table as text, in pieces.
+
+    `rows` puts all of its rows in another order, and `ahead` has its first columns, packed.
+    """
+    parts = [] if ahead is None else [ahead.result()]
+    parts.append(_pack(table.get_columns()[sum(part.width for part in parts) :], separator))
+    header, formulas = defused(pl.DataFrame({"name": table.columns}))
+    yield _encoded(header.transpose(), separator=separator)
+    cells = _numbered(column for part in parts for column in part.columns)
+    yield from by_slice(partial(_joined, separator=separator), cells, rows)
+    if formulas := formulas + sum(part.formulas for part in parts):
+        logger.info(
+            "Put an apostrophe before %s that a spreadsheet would run as a formula. "
+            "Parquet, JSON and xlsx output is exact.",
+            "1 cell" if formulas == 1 else f"{formulas:,} cells",
+        )
+
+
+def _pack(columns: list[pl.Series], separator: str) -> Packed:
+    cells, formulas = defused(_numbered(map(flat, columns)))
+    packed: list[pl.Series] = []
     for is_text, run in groupby(cells, key=lambda column: column.dtype == pl.String):
         if is_text and cells.height:
-            part = pl.DataFrame(run)
-            lines = by_slice(partial(_lines, separator=separator), part)
-            columns.append(pl.concat(lines).alias(part.columns[0]))
+            lines = by_slice(partial(_lines, separator=separator), pl.DataFrame(run))
+            packed.append(pl.concat(lines, rechunk=True))
         else:
-            columns.extend(run)
-    return pl.DataFrame(columns)
+            packed.extend(run)
+    return Packed(packed, len(columns), formulas)
+
+
+def _numbered(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    return pl.DataFrame(column.alias(str(index)) for index, column in enumerate(columns))
 
 
 def _lines(part: pl.DataFrame, separator: str) -> pl.Series:
@@ -61,6 +88,13 @@ def _lines(part: pl.DataFrame, separator: str) -> pl.Series:
     end = os.urandom(8).hex()
     text = _encoded(part, separator=separator, line_terminator=end)
     return pl.Series(lines.name, text.decode().split(end)[:-1])
+
+
+def _joined(packed: pl.DataFrame, separator: str) -> bytes:
+    # Adding nothing copies the scattered lines together, in a loop so tight that its cache misses
+    # overlap. The encoder would wait for each in turn.
+    together = (column + "" if column.dtype == pl.String else column for column in packed)
+    return _encoded(pl.DataFrame(together), separator=separator, quote_style="never")
 
 
 def _encoded(part: pl.DataFrame, include_header: bool = False, **settings: Any) -> bytes:

@@ -10,7 +10,7 @@ import polars as pl
 T = TypeVar("T")
 R = TypeVar("R")
 
-SLICE_CELLS = 200_000
+SLICE_CELLS = 80_000  # about what fits the processor's cache
 MOST_WORKERS = 8
 
 

@@ -3,6 +3,7 @@
 import gzip
 import io
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -12,7 +13,7 @@ import polars as pl
 from truestars.errors import OutputError
 from truestars.files import StrPath, is_stream, written_whole
 from truestars.results.plain import flat
-from truestars.results.separated import separated
+from truestars.results.separated import SEPARATORS, Packed, pack_ahead, separated
 from truestars.results.slices import by_slice, in_parallel, without_other_rows
 
 TEXT_FORMATS = ("csv", "tsv", "jsonl", "json")
@@ -39,11 +40,18 @@ def check_format(path: StrPath, rows: int = 0) -> str:
     )
 
 
+def head_start(table: pl.DataFrame, path: StrPath) -> Future[Packed] | None:
+    """Begin on the first columns of an output that will hold every row; pass this as `ahead`."""
+    separator = SEPARATORS.get(check_format(path).removesuffix(".gz"))
+    return None if separator is None else pack_ahead(table, separator)
+
+
 def write(
     table: pl.DataFrame,
     path: StrPath,
     inputs: Iterable[StrPath] = (),
     rows: pl.Series | None = None,
+    ahead: Future[Packed] | None = None,
 ) -> None:
     """Write the table, or these `rows` of it in their order, whole or not at all."""
     kind = check_format(path, table.height if rows is None else len(rows))
@@ -57,19 +65,23 @@ def write(
             if kind == "parquet":
                 _write_parquet(table if rows is None else table[rows], sink)
             else:
-                write_text(table, sink, kind, rows)
+                write_text(table, sink, kind, rows, ahead)
 
 
 def write_text(
-    table: pl.DataFrame, sink: IO[bytes], kind: str = "csv", rows: pl.Series | None = None
+    table: pl.DataFrame,
+    sink: IO[bytes],
+    kind: str = "csv",
+    rows: pl.Series | None = None,
+    ahead: Future[Packed] | None = None,
 ) -> None:
     """Write one of the text formats to an open file."""
     kind, _, compressed = kind.partition(".")
     if rows is not None:
         table, rows = without_other_rows(table, rows)
         rows = None if rows.is_sorted() else rows
-    if kind in ("csv", "tsv"):
-        pieces = separated(table, rows, "," if kind == "csv" else "\t")
+    if kind in SEPARATORS:
+        pieces = separated(table, rows, SEPARATORS[kind], ahead)
     else:
         pieces = _json_lines(table, rows) if kind == "jsonl" else _json_array(table, rows)
     if compressed:  # gzip allows a file of several members, which can be packed side by side
