@@ -27,7 +27,7 @@ _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # a thousand and more, 
 _NUMBER = r"(?P<number>[-+]?[.,]?\d+(?:[., '’]\d+)*(?:e[-+]?\d+)?)"
 _UNITS = (
     r"(?: ?(?:avg|average|global|total|user|customer|stars?|ratings?|votes?|reviews?|people|users"
-    r"|sternen?|bewertung(?:en)?|stimmen?|avis|étoiles?|estrellas?|votos?|reseñas?|[★⭐]\ufe0f?))*"
+    r"|stern(?:en?)?|bewertung(?:en)?|stimmen?|avis|étoiles?|estrellas?|votos?|reseñas?|[★⭐]\ufe0f?))*"
 )
 _COUNT = re.compile(
     rf"(?:\w+ ?: ?)?\(?{_NUMBER} ?(?P<size>k|m|million)?\+?{_UNITS}\)?(?: ?\([\d.,<]+ ?%\))?"
@@ -37,7 +37,7 @@ _RATING = re.compile(
     rf"(?:rated |rating: ?|[★⭐]\ufe0f? ?)?{_NUMBER}{_UNITS}"
     rf"(?: ?(?:/|out of|of|von|sur|de|su) ?(?P<top>\d+)(?:[.,]0)?| ?%)?{_UNITS}"
 )
-_GLYPHS = re.compile(r"(?=.)((?:[★⭐*]\ufe0f? ?)*)(1⁄2)?[☆ ]*")  # NFKC spells ½ as 1⁄2
+_GLYPHS = re.compile(r"(?=.)((?:[★⭐*]\ufe0f? ?)*)(1\u20442)?[☆ ]*")  # with ½ as `tidy` spells it
 
 
 def tidy(text: str) -> str:

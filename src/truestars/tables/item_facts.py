@@ -13,19 +13,17 @@ class ItemFacts:
 
     def __init__(self, sample: pl.DataFrame, reading: Reading) -> None:
         item = reading.name("item")
-        keys = reading.cells(sample, item)
-        others = sample.drop(reading.needs).select(~pl.selectors.nested() & ~pl.selectors.object())
-        pairs = others.select(
-            pl.struct(pl.lit(keys).alias("\0"), pl.nth(k)).n_unique().alias(str(k))
-            for k in range(others.width)
-        )
-        steady = [
-            c for c, n in zip(others.columns, pairs, strict=True) if n.item() == keys.n_unique()
-        ]
-        if keys.n_unique() == len(keys):  # with no repeats in the sample, only names can tell
+        ids = reading.cells(sample, item).hash()
+        skipped = {*reading.needs, *roles.rater_columns(sample.columns)}
+        others = [c for c in sample if c.name not in skipped and c.dtype != pl.Object]
+        if ids.is_unique().all():  # with no repeats in the sample, only names can tell
             steady = [
-                c for c in steady if c in (roles.title_column(others), roles.author_column(others))
+                c
+                for c in (roles.title_column(sample), roles.author_column(sample))
+                if c and c not in skipped
             ]
+        else:
+            steady = [c.name for c in others if (c.hash(1) ^ ids).n_unique() == ids.n_unique()]
         self.columns = [item, *steady]
         self._hashes = {column: np.zeros(0, np.uint64) for column in steady}
         self._firsts: list[pl.DataFrame] = []

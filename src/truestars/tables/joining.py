@@ -26,7 +26,7 @@ def with_items(catalogue: Catalogue, items: Table, strict: bool) -> Catalogue:
     table = catalogue.table
     our_keys, their_keys = _comparable(table[ours], facts[theirs])
     first = their_keys.is_first_distinct() & their_keys.is_not_null()
-    if skipped := len(first) - first.sum():
+    if skipped := len(first) - int(first.sum()):
         logger.warning(
             "Skipped %s of %s whose %s is empty or repeated.",
             *(counted(skipped, "row"), items.name, quoted(theirs)),

@@ -2,7 +2,7 @@
 
 COLUMNS = 5_000
 LEVELS = 101
-CELL_BYTES = 10_000_000
+CELL_BYTES = 16_000_000
 COUNT = 10**12
 
 # A packed file may grow by this factor, or to this size if that is more.

@@ -1,7 +1,9 @@
 """Tables with a row per rating, streamed twice: once for the scale, and once to count."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -10,9 +12,9 @@ from truestars.errors import InputError
 from truestars.ratings import Ratings
 from truestars.scale import Scale
 from truestars.tables import cells, words
-from truestars.tables.formats import FLAW, Table
+from truestars.tables.formats import FLAW, Part, Place, Table
 from truestars.tables.item_facts import ItemFacts
-from truestars.tables.keys import Numbering
+from truestars.tables.keys import Numbering, note_respellings
 from truestars.tables.problems import BadRows, Fault, first_reasons, flaw_faults, rating_faults
 from truestars.tables.recognition import Reading
 from truestars.tables.recognition.recognise import REPEATS
@@ -28,72 +30,103 @@ def read_log(
     table: Table, reading: Reading, sample: pl.DataFrame, strict: bool
 ) -> tuple[pl.DataFrame, Ratings]:
     """A row for each item, in order of first appearance, and its ratings."""
-    item, rating = reading.name("item"), reading.name("rating")
     scale, worth = _survey(table, reading)
-    shared = table.shared_columns()
-    facts = ItemFacts(pl.DataFrame([sample[column] for column in shared]), reading)
-    singles = (
-        Singles(table, reading, shared) if reading.columns.keys() & {"rater", "time"} else None
-    )
-    needed = dict.fromkeys([*facts.columns, rating, *(singles.columns if singles else ())])
+    counter = _Counter(table, reading, sample, scale, worth)
+    for batch, place in table.batches(counter.columns):
+        counter.add(batch, place)
 
-    numbering, tally, bad = Numbering(), Tally(scale), BadRows(table.name)
-    used = unrated = 0
-    for batch, (part, start) in table.batches([reading.expression(name) for name in needed]):
-        flaws = batch.get_column(FLAW, default=None)
-        keys = batch[item] if flaws is None else batch[item].set(flaws.is_not_null(), None)
-        items, firsts = numbering(keys)
-        facts.add(batch, items, firsts)
-        values = cells.ratings(batch[rating], reading.known.top, worth)
-        given = ~np.isnan(values) if scale.low <= 0 else np.abs(values) > 0  # 0 is "no rating"
-        faults = rating_faults(values, batch[rating], scale)
-        faults.append(Fault(items < 0, batch[item], "is empty"))
-        faults += singles.read(batch) if singles else []
-        faults = [replace(fault, rows=fault.rows & given) for fault in faults]
-        reasons = first_reasons(flaw_faults(flaws) + faults, batch.height)
-        bad.add(reasons, lambda row, part=part, start=start: (part, start + row))  # type: ignore[misc]
-        unrated += int(np.count_nonzero(~given & (items >= 0)))
-        sound = given if reasons is None else given & reasons.is_null().to_numpy()
-        used += int(np.count_nonzero(sound))
-        if singles:
-            singles.keep(items, values, sound)
-        else:
-            tally.add(items[sound], values[sound])
-
-    bad.settle(used + bad.count, strict, reading.describe(scale))
-    if not numbering.count:
-        raise InputError(f"{table.name} has column names but no rows.")
-    if reading.tentative and used + unrated < REPEATS * numbering.count:
-        raise _not_a_log(table.name, item, rating)
-    log = singles.log() if singles else None
-    if log:
-        tally.add(log.item, log.rating)
-    ratings = replace(tally.ratings(numbering.count), log=log)
-    what = f"{counted(ratings.count.sum(), 'rating')} of {counted(len(ratings), 'item')}"
-    reading.announce(f"{what} from {table.name}", ratings.scale)
-    if unrated:
-        logger.warning("Skipped %s with no rating in %s.", counted(unrated, "row"), quoted(rating))
-    if log and (repeated := used - len(log.item)):
+    counter.bad.settle(counter.used + counter.bad.count, strict, reading.describe(scale))
+    items = counter.numbering.count
+    if not items:
+        raise InputError(f"{table.name} has no rows.")
+    if reading.tentative and counter.used + counter.unrated < REPEATS * items:
+        raise _not_a_log(table.name, reading.name("item"), reading.name("rating"))
+    ratings = counter.ratings()
+    total = ratings.count.sum()
+    what = f"{counted(total, 'rating')} of {counted(items, 'item')} from {table.name}"
+    reading.announce(what, ratings.scale)
+    if counter.unrated:
+        logger.warning("Skipped %s with no rating.", counted(counter.unrated, "row"))
+    if repeated := counter.used - total:
         logger.info("Skipped %s that the same rater later replaced.", counted(repeated, "rating"))
-    return facts.table(), ratings
+    facts = counter.facts.table()
+    note_respellings(reading.name("item"), facts.to_series())
+    if ratings.log and ratings.log.rater is not None:
+        note_respellings(reading.name("rater"), pl.Series(ratings.log.rater_names, dtype=pl.String))
+    return facts, ratings
+
+
+class _Counter:
+    """Sorts each batch's rows into sound, unrated and bad, and adds up the sound ones."""
+
+    def __init__(
+        self,
+        table: Table,
+        reading: Reading,
+        sample: pl.DataFrame,
+        scale: Scale,
+        worth: Mapping[str, float],
+    ) -> None:
+        self.reading, self.scale, self.worth = reading, scale, worth
+        shared = table.shared_columns()
+        self.facts = ItemFacts(pl.DataFrame([sample[column] for column in shared]), reading)
+        self.singles = None
+        names = [*self.facts.columns, reading.name("rating")]
+        if reading.columns.keys() & {"rater", "time"}:
+            self.singles = Singles(table, reading, shared)
+            names += self.singles.columns
+        self.columns = [reading.expression(name) for name in dict.fromkeys(names)]
+        self.numbering, self.tally, self.bad = Numbering(), Tally(scale), BadRows(table.name)
+        self.used = self.unrated = 0
+
+    def add(self, batch: pl.DataFrame, place: Place) -> None:
+        ids, rated = (batch[self.reading.name(role)] for role in ("item", "rating"))
+        values = cells.ratings(rated, self.reading.known.top, self.worth)
+        given = ~np.isnan(values)
+        if self.scale.low > 0:
+            given &= values != 0  # which sites write for "no rating"
+        faults = rating_faults(values, rated, self.scale)
+        faults += self.singles.read(batch) if self.singles else []
+        faults = flaw_faults(batch.get_column(FLAW, default=None)) + [
+            replace(fault, rows=fault.rows & given) for fault in faults
+        ]
+        # An item is not known by a bad row alone, whose id may be as wrong as the rest.
+        bad = np.logical_or.reduce([fault.rows for fault in faults]) if faults else None
+        items, firsts = self.numbering(ids if bad is None else ids.set(pl.Series(bad), None))
+        self.facts.add(batch, items, firsts)
+        named = items >= 0
+        reasons = first_reasons([*faults, Fault(given & ~named, ids, "is empty")], batch.height)
+        self.bad.add(reasons, lambda row: (place[0], place[1] + row))
+
+        sound = given & named
+        self.used += (used := int(np.count_nonzero(sound)))
+        self.unrated += int(np.count_nonzero(named)) - used
+        if self.singles:
+            self.singles.keep(items, values, sound)
+        elif used == batch.height:
+            self.tally.add(items, values)
+        else:
+            self.tally.add(items[sound], values[sound])
+
+    def ratings(self) -> Ratings:
+        log = self.singles.log() if self.singles else None
+        if log:
+            self.tally.add(log.item, log.rating)
+        return replace(self.tally.ratings(self.numbering.count), log=log)
 
 
 def _survey(table: Table, reading: Reading) -> tuple[Scale, dict[str, float]]:
     """The scale, and the worth of any words, from how often each distinct rating was given."""
     rating = reading.name("rating")
 
-    def distinct(rows: pl.LazyFrame) -> pl.LazyFrame:
+    def distinct(part: Part, rows: pl.LazyFrame) -> pl.LazyFrame:
+        rows = table.view(part, rows, [reading.expression(rating)])
         schema = rows.collect_schema()
         rows = rows.filter(pl.col(FLAW).is_null()) if FLAW in schema else rows
         cell = pl.first().round(5) if schema[rating].is_float() else pl.first()
         return rows.group_by(cell.alias("cell")).len()
 
-    found = [
-        part.collect(
-            lambda rows, part=part: distinct(table.view(part, rows, [reading.expression(rating)]))
-        )  # type: ignore[misc]
-        for part in table.parts
-    ]
+    found = [part.collect(partial(distinct, part)) for part in table.parts]
     texts = pl.concat([cells.as_text(counts["cell"]) for counts in found])
     times = pl.concat([counts["len"] for counts in found]).cast(pl.Float64).to_numpy()
     worth = words.rating_words(texts)

@@ -1,7 +1,7 @@
 """Rows that cannot be right: report them, or stop if there are too many to be strays."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -13,7 +13,7 @@ from truestars.ratings import Floats, Mask
 from truestars.scale import Scale
 from truestars.tables import limits
 from truestars.tables.cells import as_text
-from truestars.tables.formats import Part
+from truestars.tables.formats import Part, Place
 from truestars.tables.wording import counted, quoted
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class Fault:
     cells: pl.Series
     why: str | None = None  # None where the cells are the reasons
 
-    def reasons(self, rows: Sequence[int]) -> pl.Series:
+    def reasons(self, rows: list[int]) -> pl.Series:
         cells = as_text(self.cells.gather(rows))
         if self.why is None:
             return cells
@@ -84,7 +84,7 @@ class BadRows:
     count: int = 0
     first: list[tuple[Part, int, str]] = field(default_factory=list)
 
-    def add(self, reasons: pl.Series | None, place: Callable[[int], tuple[Part, int]]) -> None:
+    def add(self, reasons: pl.Series | None, place: Callable[[int], Place]) -> None:
         if reasons is not None:
             self.count += reasons.count()
             for row in reasons.is_not_null().arg_true()[: _NAMED - len(self.first)]:

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def read(source: Source, options: ReadOptions, model: Prior | None = None) -> Catalogue:
-    """The ratings in files or a frame. A model supplies the scale and the columns it was fitted to."""
+    """The ratings in files or a frame. A model supplies its scale and columns as defaults."""
     separator, strict = options.get("separator"), bool(options.get("strict"))
     with opened(source, separator) as table:
         reading, sample = _recognise(table, options, model)
@@ -55,22 +55,22 @@ def _recognise(
             break
         errors.append(found)
     else:
+        if all(table.sample(part).is_empty() for part in table.parts):
+            raise InputError(f"{table.name} has no rows.")
         raise min(errors, key=lambda error: isinstance(error, NoRatings))
 
-    needs, others = found[0].needs, []
-    for part in table.parts:
-        if not (missing := sorted(needs - set(table.names(part).values()))):
-            continue
-        if part not in table.optional or not isinstance(attempt(part), InputError):
+    reading = found[0]
+    others = [part for part in table.parts if not reading.needs <= {*table.names(part).values()}]
+    for part in others:
+        columns = table.names(part).values()
+        is_stray = part in table.optional and reading.rating_columns.isdisjoint(columns)
+        if not (is_stray and isinstance(attempt(part), InputError)):
             raise InputError(
-                f"{part.name} has no {listed(missing)}, which the ratings of {first.name} are in.\n"
-                "Tables that are read together need the same rating columns. Name one alone, "
-                "or give a table of titles and other facts with --items."
+                f"{part.name} has no {listed(sorted(reading.needs - {*columns}))}, "
+                f"unlike {first.name}.\nTables that are read together need the same rating "
+                "columns. Name one alone, or give a table of titles and other facts with --items."
             )
-        others.append(part)
     if others:
-        logger.warning(
-            "Skipped %s, without %s.", listed((p.name for p in others), 10), listed(sorted(needs))
-        )
-    table.parts = [p for p in table.parts if p not in others]
+        logger.warning("Found no ratings in %s.", listed((part.name for part in others), 10))
+    table.parts = [part for part in table.parts if part not in others]
     return found

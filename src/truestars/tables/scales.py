@@ -10,7 +10,7 @@ from truestars.scale import Scale
 from truestars.tables.wording import quoted
 
 _TOPS = (1, 5, 10, 100)
-_STRAYS = 0.05  # this share of the values may lie off a scale without ruling it out
+_STRAYS = 0.15  # this share of the values may lie off a scale without ruling it out
 _ENOUGH = 20  # values that it takes to rule out a larger scale than they need
 _MOST_LEVELS = 21  # finer ratings are kept as sums, not as counts of each level
 
@@ -73,7 +73,7 @@ def scale_of_ratings(values: Floats, times: Floats, known: Known, column: str) -
 def _ends(values: Floats, times: Floats, known: Known, column: str) -> Scale:
     if known.given:
         return known.given
-    total = times.sum()
+    total = times[values != 0].sum()  # a 0 says little of the scale: sites write it for "none"
     strays = max(_STRAYS * total, total >= 4)
     if known.model:
         too_high = times[values > known.model.high].sum() > strays
@@ -91,7 +91,6 @@ def _ends(values: Floats, times: Floats, known: Known, column: str) -> Scale:
             f"{quoted(column)} runs from {values.min():g} to {values.max():g}, which is no usual "
             "scale. Give its ends with --scale LOW HIGH."
         )
-    # A 0 is no sign of a scale from 0: sites write it for "none".
     lowest = values[values > 0].min(initial=1)
     if top in (1, 100) or lowest < 0.5 or (lowest < 1 and top != 5):
         return Scale(0, top)
@@ -102,8 +101,7 @@ def _smallest_top(values: Floats, times: Floats, strays: float) -> float | None:
     if not len(values):
         return 5
     for top in _TOPS:
-        # A few ratings above 1 among many zeros are stars, not strays.
-        if times[values > top].sum() <= (strays if top > 1 else _STRAYS * times[values > 0].sum()):
+        if times[values > top].sum() <= strays:
             marks_out_of_20 = top == 100 and values.max() <= 20
             return None if marks_out_of_20 else top
     return None

@@ -65,7 +65,7 @@ class Singles:
         ordered.sort()
         repeated = ordered[1:][ordered[1:] == ordered[:-1]]
         if not len(repeated):
-            return repeated
+            return np.empty(0, np.intp)
         rows = np.flatnonzero(
             pl.Series(pair).is_in(pl.Series(repeated).implode()).to_numpy() & among
         )

@@ -31,7 +31,7 @@ def read_summaries(
     """The table, its ratings and its problems."""
     rows = table.whole()
     if rows.frame.is_empty():
-        raise InputError(f"{table.name} has column names but no rows.")
+        raise InputError(f"{table.name} has no rows.")
     read = _stars if reading.stars else _averages
     ratings, problems, gaps = read(rows, reading)
     bad = BadRows(table.name)
@@ -83,10 +83,14 @@ def _averages(rows: Rows, reading: Reading) -> tuple[Ratings, pl.Series | None, 
 
 def _total_row(frame: pl.DataFrame, counts: Floats) -> list[Fault]:
     """A last row that is called `Total`, or nothing, and whose counts add up the others'."""
-    texts = [cells.tidy(cell) for cell in frame.row(-1) if isinstance(cell, str)]
-    labels = [text for text in texts if cells.rating_in(text) == cells.count_in(text) == np.inf]
-    called_total = any(map(_TOTAL.fullmatch, labels))
-    if len(counts) < (3 if called_total else 5) or (labels and not called_total):
+    if len(counts) < 3:
+        return []
+    before, last = frame.row(-2), frame.row(-1)
+    called_total = any(
+        isinstance(cell, str) and _TOTAL.fullmatch(cells.tidy(cell)) for cell in last
+    )
+    nameless = last[0] is None and before[0] is not None and len(counts) >= 5
+    if not (called_total or nameless):
         return []
     above = np.where(np.isfinite(counts[:-1]), counts[:-1], 0).sum(axis=0)
     if not above.any() or not np.allclose(counts[-1], above, rtol=0.01 * called_total):

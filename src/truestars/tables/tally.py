@@ -1,8 +1,11 @@
 """Add up single ratings by item, in memory that grows with the items alone."""
 
-import numpy as np
+from typing import Any
 
-from truestars.ratings import Floats, Integers, Ratings
+import numpy as np
+from numpy.typing import NDArray
+
+from truestars.ratings import Integers, Ratings
 from truestars.scale import Scale
 from truestars.tables.keys import grown
 
@@ -12,14 +15,17 @@ class Tally:
 
     def __init__(self, scale: Scale) -> None:
         self.scale = scale
-        self._sums = np.zeros((0, scale.levels or 3))
+        kind = np.uint32 if scale.levels else np.float64
+        self._sums: NDArray[Any] = np.zeros((0, scale.levels or 3), kind)
 
-    def add(self, items: Integers, values: Floats) -> None:
+    def add(self, items: Integers, values: NDArray[np.floating]) -> None:
         self._sums = grown(self._sums, int(items.max(initial=0)) + 1)
         above = values - self.scale.low
         if levels := self.scale.levels:
-            level = (above * ((levels - 1) / self.scale.span) + 0.5).astype(np.intp)
-            np.add.at(self._sums.reshape(-1), items.astype(np.intp) * levels + level, 1.0)
+            above *= (levels - 1) / self.scale.span
+            cell = np.rint(above, out=above).astype(np.intp)
+            cell += np.multiply(items, levels, dtype=np.intp)
+            np.add.at(self._sums.reshape(-1), cell, np.uint32(1))
         else:
             for power, column in enumerate(self._sums.T):
                 np.add.at(column, items, above.astype(np.float64) ** power)

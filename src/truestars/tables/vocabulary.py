@@ -50,7 +50,7 @@ _WORDS = {
     Kind.SPREAD: "dist distribution histogram hist breakdown",
     Kind.SHARE: "% percent percentage pct perc share ratio fraction prozent",
     Kind.THUMB: "positive negative pos neg up down like likes dislike dislikes approval",
-    Kind.VERDICT: "recommended recommend recommends liked thumb",
+    Kind.VERDICT: "recommended recommend recommends liked thumb thumbs",
     Kind.ADJUSTED: "bayes bayesian weighted adjusted smoothed",
     Kind.OWN: "my your",
     Kind.SITE: "imdb tmdb goodreads amazon google yelp tripadvisor steam letterboxd mal bgg douban",
@@ -70,7 +70,7 @@ _WORDS = {
     "recommendation",
     Kind.TIME: "time timestamp date datetime ts created updated datum zeit fecha",
     Kind.FILLER: "of the by for per all and a is at on out value aggregate global work text "
-    "written community thumbs unix de der di",
+    "written community unix d de der di",
 }
 
 KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}

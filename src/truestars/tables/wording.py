@@ -12,7 +12,7 @@ def quoted(text: object, longest: int = 60) -> str:
 def listed(names: Iterable[str], most: int = 30) -> str:
     shown = [quoted(name) for name in names]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + rest
+    return ", ".join(shown[:most]) + rest or "none"
 
 
 def counted(number: float, noun: str) -> str:

@@ -7,20 +7,16 @@ import polars as pl
 from truestars.tables.cells import as_text, tidy
 
 # Each ladder runs from the worst rating to the best.
-THUMBS = (
+LADDERS = (
     ("negative", "positive"),
     ("neg", "pos"),
     ("down", "up"),
-    ("thumbs down", "thumbs up"),
     ("dislike", "like"),
     ("disliked", "liked"),
     ("not recommended", "recommended"),
     ("bad", "good"),
     ("rotten", "fresh"),
     ("👎", "👍"),
-)
-LADDERS = (
-    *THUMBS,
     ("negative", "neutral", "positive"),
     ("did not like it", "it was ok", "liked it", "really liked it", "it was amazing"),
     ("terrible", "poor", "average", "very good", "excellent"),
@@ -34,6 +30,7 @@ NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight
 
 _IN_CELLS = (
     *LADDERS,
+    ("thumbs down", "thumbs up"),
     ("false", "true"),
     ("no", "yes"),
     NUMBERS[1:6],

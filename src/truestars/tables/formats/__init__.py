@@ -2,6 +2,6 @@
 
 from truestars.tables.formats.part import FLAW, Part
 from truestars.tables.formats.sources import opened
-from truestars.tables.formats.table import Rows, Table
+from truestars.tables.formats.table import Place, Rows, Table
 
-__all__ = ["FLAW", "Part", "Rows", "Table", "opened"]
+__all__ = ["FLAW", "Part", "Place", "Rows", "Table", "opened"]

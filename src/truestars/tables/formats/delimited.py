@@ -6,7 +6,7 @@ enough, rewritten row by row with the csv module, each row that cannot be split 
 
 import csv
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from truestars.errors import InputError
 from truestars.tables import limits
 from truestars.tables.formats import text
 from truestars.tables.formats.dialect import Dialect, long_cells
-from truestars.tables.formats.part import FLAW, Part
+from truestars.tables.formats.part import FLAW, Part, Spare
 from truestars.tables.wording import counted
 
 
@@ -24,22 +24,13 @@ class Delimited(Part):
     unit = "line"
     skips_columns = False  # Polars notices a field too many only when it reads them all
 
-    def __init__(self, name: str, path: Path, dialect: Dialect, spare: Callable[[], Path]) -> None:
+    def __init__(self, name: str, path: Path, dialect: Dialect, spare: Spare) -> None:
         self.path, self.dialect, self.spare = path, dialect, spare
-        rows = (
-            _scan(path, dialect.names, dialect.separator[0], dialect.skipped)
-            if dialect.plain
-            else pl.LazyFrame()
-        )
-        super().__init__(name, rows, first=dialect.skipped + 1)
+        super().__init__(name, self._as_it_is(), first=dialect.skipped + 1)
+        self.columns = dialect.names
         self.repairs = [self._rewrite, self._recode]
-        if not dialect.plain:
-            self.repair()
-            self.repair()
-
-    @property
-    def columns(self) -> list[str]:
-        return self.dialect.names
+        while not dialect.plain and self.repair():
+            pass
 
     def repair(self) -> bool:
         if not self.repairs:
@@ -83,14 +74,14 @@ class Delimited(Part):
         lines = pl.scan_lines(self.path, glob=False).slice(self.dialect.skipped)
         return bool(lines.select(short.any()).collect().item())
 
+    def _as_it_is(self) -> pl.LazyFrame:
+        if not self.dialect.plain:
+            return pl.LazyFrame()
+        return _scan(self.path, self.dialect.names, self.dialect.separator, self.dialect.skipped)
+
     def _recode(self) -> None:
-        if text.is_utf8(self.path):
-            return
-        self.path = text.as_utf8(self.path, self.name, self.spare())
-        if self.dialect.plain:
-            self.rows = _scan(
-                self.path, self.dialect.names, self.dialect.separator, self.dialect.skipped
-            )
+        self.path = text.as_utf8(self.path, self.name, self.spare)
+        self.rows = self._as_it_is()
 
     def _rewrite(self) -> None:
         copy = self.spare()

@@ -78,9 +78,10 @@ def long_cells() -> Iterator[None]:
 
 
 def _reader(lines: Iterable[str], separator: str, **settings: Any) -> "Reader":
-    if len(separator) > 1:
-        lines, separator = (line.replace(separator, _STAND_IN) for line in lines), _STAND_IN
-    return csv.reader(lines, delimiter=separator, **settings)
+    if len(separator) == 1:
+        return csv.reader(lines, delimiter=separator, **settings)
+    replaced = (line.replace(separator, _STAND_IN) for line in lines)
+    return csv.reader(replaced, delimiter=_STAND_IN, **settings)
 
 
 def _first_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:

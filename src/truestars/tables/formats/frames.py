@@ -44,7 +44,7 @@ def _series(cells: Any) -> pl.Series:
     cells = cells.rename(None)
     failures = (*FAILURES, ImportError, TypeError, ValueError, OverflowError, NotImplementedError)
     try:
-        series = pl.from_pandas(cells)
+        series = pl.Series(cells)
     except failures:  # pyarrow is absent, or the column has no one type
         values = cells.astype(object).where(cells.notna(), None).tolist()
         kinds = set(map(type, values)) - {type(None)}

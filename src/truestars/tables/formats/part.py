@@ -1,6 +1,8 @@
 """One file, sheet or frame."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
 
 import polars as pl
 from polars.exceptions import PanicException, PolarsError
@@ -10,6 +12,7 @@ from truestars.tables import limits
 
 FLAW = "\0flaw"  # a column that a repaired file gains: why its row could not be split into cells
 Query = Callable[[pl.LazyFrame], pl.LazyFrame]
+Spare = Callable[[], Path]  # gives the path for a new scratch file
 FAILURES = (PolarsError, PanicException, OSError)
 
 
@@ -24,7 +27,7 @@ class Part:
         self.rows = rows
         self.first = first  # the number that people know the first row by
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         names = self.collect(lambda rows: rows.head(0)).columns
         check_width(len(names), self.name)

@@ -1,7 +1,7 @@
 """JSON Lines, and JSON documents that hold a list of records."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,13 @@ import polars as pl
 
 from truestars.errors import InputError
 from truestars.tables.formats import text
-from truestars.tables.formats.part import FAILURES, FLAW, Part
+from truestars.tables.formats.part import FAILURES, FLAW, Part, Spare
 
 
 class JsonLines(Part):
     unit = "line"
 
-    def __init__(self, name: str, path: Path, spare: Callable[[], Path]) -> None:
+    def __init__(self, name: str, path: Path, spare: Spare) -> None:
         self.path, self.spare, self.repaired = path, spare, False
         try:
             super().__init__(name, _scan(path))
@@ -29,8 +29,7 @@ class JsonLines(Part):
         if self.repaired:
             return False
         self.repaired = True
-        if not text.is_utf8(self.path):
-            self.path = text.as_utf8(self.path, self.name, self.spare())
+        self.path = text.as_utf8(self.path, self.name, self.spare)
         with self.path.open(encoding="utf-8-sig") as lines:
             self.rows = _rows((_record(line) for line in lines if line.strip()), self.spare())
         return True
@@ -42,7 +41,7 @@ class JsonLines(Part):
         return [found[row] for row in rows]
 
 
-def json_part(name: str, path: Path, head: str, spare: Callable[[], Path]) -> Part:
+def json_part(name: str, path: Path, head: str, spare: Spare) -> Part:
     lines = [line.strip() for line in head.splitlines() if line.strip()]
     if (
         len(lines) > 1
@@ -55,14 +54,13 @@ def json_part(name: str, path: Path, head: str, spare: Callable[[], Path]) -> Pa
     return part
 
 
-def _document(name: str, path: Path, head: str, spare: Callable[[], Path]) -> pl.LazyFrame:
+def _document(name: str, path: Path, head: str, spare: Spare) -> pl.LazyFrame:
     if head.lstrip().startswith("["):
         try:
             return _exact(pl.read_json(path, infer_schema_length=None).lazy())
         except FAILURES:
             pass  # Python's parser takes more, such as NaN, and says better what is wrong
-    if not text.is_utf8(path):
-        path = text.as_utf8(path, name, spare())
+    path = text.as_utf8(path, name, spare)
     try:
         document = _loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:

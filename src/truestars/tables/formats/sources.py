@@ -143,7 +143,7 @@ class _Opener:
 
     def _text(self, name: str, path: Path) -> Part:
         if (head := text.head(path)) is None:
-            path = text.as_utf8(path, name, self.spare())
+            path = text.as_utf8(path, name, self.spare)
             head = text.head(path)
         if not head or head.isspace():
             raise InputError(f"{name} is empty.")

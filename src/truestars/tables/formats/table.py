@@ -43,7 +43,7 @@ class Table:
     def names(self, part: Part) -> dict[str, str]:
         """The part's columns, each with its name in the table: as the first part spells it."""
         columns = part.columns
-        names = {}
+        names: dict[str, str] = {}
         for column in columns:
             known = self._spellings.setdefault(column.strip().casefold(), column)
             names[column] = column if known in columns or known in names.values() else known
@@ -105,14 +105,14 @@ class Table:
 
 
 def _filled_rows(frame: pl.DataFrame) -> pl.Series | None:
-    """The rows that hold anything; None if that is all of them."""
+    """The rows that hold more than spaces and dashes; None if that is all of them."""
     blank = None
     # The narrowest columns rule out nearly every row at the least cost.
     for cells in sorted(frame, key=lambda cells: (cells.null_count(), cells.dtype == pl.String)):
         cells = cells if blank is None else cells.gather(blank)
         empty = cells.is_null()
-        if cells.dtype == pl.String:
-            empty |= cells.str.strip_chars() == ""
+        if cells.dtype == pl.String and (cells < ".").any():  # spares stripping the others
+            empty |= cells.str.strip_chars(" \t\r\n-") == ""
         blank = empty.arg_true() if blank is None else blank.filter(empty)
         if blank.is_empty():
             return None

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from truestars.errors import InputError
+from truestars.tables.formats.part import Spare
 
 _HEAD_BYTES = 1 << 18
 # Left free, the detector takes short Windows-1252 files for other code pages.
@@ -23,7 +24,25 @@ def head(path: Path) -> str | None:
     return text if len(controls) <= len(text[:4000]) / 8 else None
 
 
-def is_utf8(path: Path) -> bool:
+def as_utf8(path: Path, name: str, spare: Spare) -> Path:
+    """The file if it is UTF-8 text, or else a copy that is."""
+    if head(path) is not None and _is_utf8(path):
+        return path
+
+    from charset_normalizer import from_path
+
+    if match := from_path(path, cp_isolation=_ENCODINGS, threshold=1).best():
+        (path := spare()).write_bytes(str(match).encode())
+    if match is None or head(path) is None:
+        raise InputError(
+            f"{name} is not a table: it is binary, or text in an encoding other than UTF-8, UTF-16 "
+            "and Windows-1252. Give CSV, TSV, JSON, JSON Lines, Parquet, Arrow or a workbook."
+        )
+    return path
+
+
+def _is_utf8(path: Path) -> bool:
+    """Checked in pieces, since the detector would hold a large file in memory."""
     with path.open(encoding="utf-8") as file:
         try:
             while file.read(_HEAD_BYTES):
@@ -31,18 +50,3 @@ def is_utf8(path: Path) -> bool:
         except UnicodeDecodeError:
             return False
     return True
-
-
-def as_utf8(path: Path, name: str, copy: Path) -> Path:
-    """Copy a file into UTF-8."""
-    from charset_normalizer import from_path
-
-    match = from_path(path, cp_isolation=_ENCODINGS, threshold=1).best()
-    if match is not None:
-        copy.write_bytes(str(match).encode())
-    if match is None or head(copy) is None:
-        raise InputError(
-            f"{name} is not a table: it is binary, or text in an encoding other than UTF-8, UTF-16 "
-            "and Windows-1252. Give CSV, TSV, JSON, JSON Lines, Parquet, Arrow or a workbook."
-        )
-    return copy

@@ -33,7 +33,7 @@ def _sheet(book: fastexcel.ExcelReader, sheet: str, name: str) -> Part | None:
     first = start + named
     used = [k for k, cells in enumerate(texts) if names[k] or cells[first:].count()]
     # Columns that are empty below the header have no type to find.
-    empty = {k: "string" for k in used if not texts[first:, k].count()}
+    empty: fastexcel.DTypeMap = {k: "string" for k in used if not texts[first:, k].count()}
     typed = (
         book.load_sheet(
             sheet, header_row=None, skip_rows=first, schema_sample_rows=None, dtypes=empty

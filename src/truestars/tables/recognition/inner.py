@@ -16,7 +16,8 @@ from truestars.tables.vocabulary import Kind
 _ABOUT_RATINGS = (Kind.RATING, Kind.RATINGS, Kind.VOTES, Kind.REVIEWS, Kind.SPREAD, Kind.COUNT)
 
 _ENTRY = r"""['"]?-?\d+(?:\.\d+)?['"]?"""
-_LIST = rf"^\s*(?:[\[({{]\s*{_ENTRY}(?:[\s,;|]+{_ENTRY})+\s*[\])}}]|{_ENTRY}(?:[\s,;|]+{_ENTRY}){{2,}})\s*$"
+_MORE = rf"(?:[\s,;|]+{_ENTRY})"
+_LIST = rf"^\s*(?:[\[({{]\s*{_ENTRY}{_MORE}+\s*[\])}}]|{_ENTRY}{_MORE}{{2,}})\s*$"
 _THOUSANDS = r"^\s*\d{1,3}(?:[,\s]\d{3})+\s*$"
 _KEY = r"""(?:^|[{\[,;|\s])['"]?"""
 _VALUE = r"""['"]?\s*(?::|=>?)\s*['"]?(-?\d+(?:,\d{3}\b)*(?:\.\d+)?)"""

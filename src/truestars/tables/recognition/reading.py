@@ -1,7 +1,7 @@
 """How to read a table."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -12,12 +12,14 @@ from truestars.tables.wording import quoted
 
 logger = logging.getLogger(__name__)
 
+Columns = Mapping[str, str | Sequence[str]]
+
 
 @dataclass(frozen=True)
 class Reading:
     """The columns that hold the ratings, by option name, and what is known of their scale."""
 
-    columns: Mapping[str, str | Sequence[str]]
+    columns: Columns
     known: Known
     star_scale: Scale | None = None
     inner: Mapping[str, pl.Expr] = field(default_factory=dict)  # columns that lie within cells
@@ -36,7 +38,15 @@ class Reading:
     @property
     def needs(self) -> set[str]:
         """The table's own columns that this reading uses."""
-        names = self.stars + [name for name in self.columns.values() if isinstance(name, str)]
+        return self._roots(self.columns)
+
+    @property
+    def rating_columns(self) -> set[str]:
+        """Those of them that hold the ratings."""
+        return self._roots(self.columns.keys() - {"item", "rater", "time"})
+
+    def _roots(self, options: Iterable[str]) -> set[str]:
+        names = [n for o in options for n in (self.stars if o == "stars" else [self.name(o)])]
         return {root for name in names for root in self.expression(name).meta.root_names()}
 
     def name(self, option: str) -> str:
@@ -54,7 +64,8 @@ class Reading:
     def describe(self, scale: Scale) -> str:
         shown = {option: quoted(name) for option, name in self.columns.items()}
         if stars := self.stars:
-            form = f"counts in {quoted(stars[0])} {'and' if len(stars) == 2 else 'to'} {quoted(stars[-1])}"
+            link = "and" if len(stars) == 2 else "to"
+            form = f"counts in {quoted(stars[0])} {link} {quoted(stars[-1])}"
         elif "average" in shown:
             form = f"an average in {shown['average']} and a count in {shown['count']}"
         else:

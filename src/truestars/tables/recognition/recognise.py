@@ -1,6 +1,7 @@
 """Decide which of the three forms a table is in, from the options and then from the data."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from truestars.tables import cells
 from truestars.tables.names import find_column
 from truestars.tables.recognition import refusals, roles
 from truestars.tables.recognition.averages import Pair, best_pairs
-from truestars.tables.recognition.reading import Reading
+from truestars.tables.recognition.reading import Columns, Reading
 from truestars.tables.recognition.sample import Sample, is_whole
 from truestars.tables.recognition.stars import Family, named_family, star_families, star_scale
 from truestars.tables.scales import Known
@@ -33,10 +34,8 @@ def recognise(
     usual = {} if model is None or asked.keys() & _FORMS else _usual(model)
     table = Sample(sample, name, [column for names in (usual | asked).values() for column in names])
     given = _resolved(table, asked)
-    try:
+    with suppress(InputError):  # the model may have been fitted to other columns
         given = _resolved(table, usual) | given
-    except InputError:
-        pass  # the model was fitted to other columns
     known = Known(_given_scale(options), model.scale if model else None)
     one = {option: names[0] for option, names in given.items() if option != "stars"}
 
@@ -50,7 +49,7 @@ def recognise(
         reading = _unaided(table, one, known)
     if "rating" not in reading.columns and (extra := one.keys() & {"rater", "time"}):
         raise InputError(f"--{min(extra)} needs a row per rating, and {name} has a row per item.")
-    extras = {option: one[option] for option in ("item", "rater", "time") if option in one}
+    extras = {option: column for option, column in one.items() if option not in _FORMS}
     return replace(reading, columns={**reading.columns, **extras}, inner=table.inner)
 
 
@@ -108,54 +107,45 @@ def _given_scale(options: ReadOptions) -> Scale | None:
 
 
 def _unaided(sample: Sample, given: Mapping[str, str], known: Known) -> Reading:
+    """List the readings that the table allows, and take the only one."""
     found = star_families(sample)
+    starred = {column for family in found for column in family.columns}
     families = [family for family in found if not family.doubt]
     families = [family for family in families if not family.is_thumbs] or families
     families = [family for family in families if family.confirmed] or families
-    starred = {column for family in found for column in family.columns}
     pairs = [pair for pair in best_pairs(sample) if starred.isdisjoint(pair)]
+    if any(family.confirmed for family in families):
+        pairs = []  # stars say more than the average that they agree with
 
-    has_rater = "rater" in given or bool(roles.rater_columns(sample))
+    has_rater = "rater" in given or bool(roles.rater_columns(sample.names))
     ratings = [c for c in roles.rating_columns(sample, own=has_rater) if c not in starred]
     items = _items(sample, given)
     repeats = any(sample.rows_per_value(item) >= REPEATS for item in items)
-    levels = bool(ratings) and sample.holds_levels(ratings[0])
-    is_log = bool(ratings) and (has_rater or repeats) and (levels or (has_rater and not pairs))
+    on_levels = bool(ratings) and sample.holds_levels(ratings[0])
+    is_log = (has_rater or repeats) if on_levels else (has_rater and bool(ratings) and not pairs)
     if is_log:  # its votes and thumbs are then likely to be other people's, on each review
         families = [family for family in families if not family.is_thumbs]
         pairs = [pair for pair in pairs if not _rated_without_ratings(sample, pair)]
 
-    # Stars say more than the average that they agree with; thumbs may be about something else.
-    if any(family.confirmed or not family.is_thumbs for family in families):
-        pairs = []
-    logs = [{"item": item, "rating": rating} for item in items for rating in ratings]
-    doubtful = [
-        pair for pair in pairs if pair.average in ratings and (repeats or _all_whole(sample, pair))
-    ]
-    if (
-        doubtful
-        and levels
-        and items
-        and not has_rater
-        and sample.names[doubtful[0].total].only(Kind.COUNT)
-    ):
-        raise refusals.counted_levels(sample, items[0], *doubtful[0])
-    choices: list[refusals.Columns] = [
-        *({"stars": family.columns} for family in families),
-        *({"average": average, "count": count} for average, count in pairs),
-    ]
-    if len(choices) > 1 or (choices and logs and (is_log or (doubtful and levels))):
-        raise refusals.ambiguous(sample, choices + (logs if is_log or doubtful else []))
+    logs: list[Columns] = [{"item": item, "rating": rating} for item in items for rating in ratings]
+    summaries: list[Columns] = [{"stars": family.columns} for family in families]
+    summaries += [{"average": average, "count": count} for average, count in pairs]
+    if pairs and logs and on_levels and pairs[0].average in ratings and not has_rater:
+        is_log = is_log or _all_whole(sample, pairs[0])
+        if is_log and sample.names[pairs[0].total].only(Kind.COUNT):
+            raise refusals.counted_levels(sample, items[0], *pairs[0])
+    if len(choices := summaries + (logs if is_log and summaries else [])) > 1:
+        raise refusals.ambiguous(sample, choices)
     if families:
         return _star_reading(families[0], known)
     if pairs:
         return _pair_reading(sample, {"average": pairs[0].average, "count": pairs[0].total}, known)
-    if not is_log and (not levels or found):
+    if not is_log and (found or not on_levels):
         raise refusals.nothing(sample, found)
     if len(ratings) > 1 and items:
         raise refusals.ambiguous(sample, logs)
     reading = _log_reading(sample, {**given, "rating": ratings[0]}, known)
-    return replace(reading, tentative=not has_rater)
+    return replace(reading, tentative=not (has_rater and on_levels))
 
 
 def _items(sample: Sample, given: Mapping[str, str]) -> list[str]:

@@ -1,17 +1,16 @@
 """What to say when a table cannot be read without help."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from truestars.errors import InputError
 from truestars.tables.recognition.averages import average_columns, count_columns
+from truestars.tables.recognition.reading import Columns
 from truestars.tables.recognition.sample import Sample
 from truestars.tables.recognition.stars import Family
 from truestars.tables.vocabulary import Kind
 from truestars.tables.wording import as_options, listed, quoted
-
-Columns = Mapping[str, str | Sequence[str]]
 
 
 class NoRatings(InputError):
@@ -36,7 +35,7 @@ def no_item(sample: Sample, rating: str, choices: Sequence[str] = ()) -> InputEr
     example = f", for example: {as_options(item=others[0], rating=rating)}" if others else "."
     return InputError(
         f"{sample.source} has ratings in {quoted(rating)}, but it is not clear which column names "
-        f"the thing rated. {'It could be' if choices else 'Other columns'}: {listed(others) or 'none'}.\n"
+        f"the thing rated. {'It could be' if choices else 'Other columns'}: {listed(others)}.\n"
         f"Name it with --item{example}\n"
         f"If {quoted(rating)} is an average, name the number of ratings with --count."
     )
@@ -70,7 +69,7 @@ def no_average(sample: Sample, count: str) -> InputError:
     )
     return InputError(
         f"{sample.source} has no column that is plainly the average rating.\n"
-        f"Found a count in {quoted(count)}. Other number columns: {listed(others) or 'none'}.\n"
+        f"Found a count in {quoted(count)}. Other number columns: {listed(others)}.\n"
         f"Name it with --average{example}"
     )
 
@@ -97,7 +96,7 @@ def nothing(sample: Sample, families: Sequence[Family]) -> InputError:
     if family := next(iter(named or ([] if plain else families)), None):
         return InputError(
             f"{sample.source} has the columns {listed(family.columns)}, but {family.doubt}.\n"
-            f"If they count ratings, name them lowest level first: {as_options(stars=family.columns)}"
+            f"If they count ratings, give the lowest first: {as_options(stars=family.columns)}"
         )
     if plain or (averages and not counts):
         return no_count(sample, (plain or averages)[0])
@@ -109,10 +108,10 @@ def nothing(sample: Sample, families: Sequence[Family]) -> InputError:
         hint = (
             "\nIf that should be several columns, give the character between them with --separator."
         )
-    elif columns[:2] == ["column_1", "column_2"]:
+    elif columns[:2] == ["column_1", "column_2"] and sample.frame.height:
         hint = f"\nIt has no header. Its first row is {listed(map(str, sample.frame.row(0)), 10)}."
     return NoRatings(
-        f"{sample.source} has no columns that are plainly ratings. It has {listed(columns)}.{hint}\n"
+        f"{sample.source} has no ratings that can be recognised in {listed(columns)}.{hint}\n"
         "Name them with --stars A,B,C,D,E (counts, lowest level first), with --average and "
         "--count, or with --item and --rating (a row per rating)."
     )
@@ -127,5 +126,6 @@ def _number_columns(sample: Sample) -> list[str]:
     return [
         column
         for column, name in sample.names.items()
-        if not name.has(Kind.ID, Kind.CODE) and np.isfinite(sample.counts(column)).mean() > 0.5
+        if not name.has(Kind.ID, Kind.CODE)
+        and 2 * np.isfinite(sample.counts(column)).sum() > sample.frame.height
     ]

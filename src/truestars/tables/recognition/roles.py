@@ -36,11 +36,11 @@ def key_column(columns: Iterable[str], like: str | None = None) -> str | None:
     return next(iter(_best(names, names, rank)), None)
 
 
-def rater_columns(sample: Sample) -> list[str]:
+def rater_columns(columns: Iterable[str]) -> list[str]:
     return [
         column
-        for column, name in sample.names.items()
-        if name.has(Kind.RATER)
+        for column in columns
+        if (name := parse(column)).has(Kind.RATER)
         and name.only(Kind.RATER, Kind.ID, Kind.NAME, Kind.REVIEW, Kind.SITE)
         and (name.has(Kind.ID, Kind.NAME) or name.of(Kind.RATER).isdisjoint({"users", "customers"}))
     ]
