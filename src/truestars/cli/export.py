@@ -5,6 +5,7 @@ import logging
 import click
 
 from truestars import model_file
+from truestars.cli.export_sql import sql
 from truestars.cli.options import model_option, output_option
 from truestars.export import browser
 from truestars.files import is_stream, written_whole
@@ -15,7 +16,7 @@ log = logging.getLogger(__name__)
 EXTENSION_FILE = "truestars-extension.zip"
 
 
-@click.group()
+@click.group(commands=[sql])
 def export() -> None:
     """Write a model as SQL or as a browser script.
 
