@@ -23,7 +23,7 @@ from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-LONG = 15  # seconds: a command that takes longer runs only once
+LONG = 10  # seconds: a command that takes longer runs only once
 GB = 1e9
 
 

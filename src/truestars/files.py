@@ -33,7 +33,8 @@ def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
         if not target.parent.is_dir():
             raise OutputError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
         if target.exists():
-            if any(Path(read).exists() and target.samefile(read) for read in inputs):
+            paths = (Path("/dev/stdin" if read == "-" else read) for read in inputs)
+            if any(read.exists() and target.samefile(read) for read in paths):
                 raise OutputError(
                     f"{path} is one of the inputs. Choose another name for the output."
                 )

@@ -84,6 +84,12 @@ def test_a_stopped_command_leaves_the_earlier_output(tmp_path, stop, status):
     assert list(tmp_path.iterdir()) == [output] and output.read_text() == "earlier"
 
 
+def test_standard_input_counts_as_an_input(books):
+    with books.open() as source:
+        _, notes = start("rank", "-", "-o", books, stdin=source).communicate()
+    assert "one of the inputs" in notes
+
+
 def test_a_model_sent_to_standard_output_is_all_that_goes_there(books, tmp_path):
     model, _ = start("fit", books, "-o", "-").communicate()
     (tmp_path / "model.json").write_text(model)

@@ -20,7 +20,7 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def _split_names(_ctx: click.Context, _param: click.Parameter, text: str | None) -> Any:
+def split_names(_ctx: click.Context, _param: click.Parameter, text: str | None) -> Any:
     """Read a list as a line of CSV, so that a quoted name may hold a comma."""
     return None if text is None else next(csv.reader([text.strip()], skipinitialspace=True))
 
@@ -31,7 +31,7 @@ column_options = _together(
     click.option(
         "--stars",
         metavar="A,B,C,D,E",
-        callback=_split_names,
+        callback=split_names,
         help="Columns of counts, lowest level first. Two make thumbs down and up.",
     ),
     click.option("--average", metavar="COL", help="The column of average ratings."),
