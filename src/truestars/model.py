@@ -22,6 +22,9 @@ from truestars.summary import summary
 if TYPE_CHECKING:
     import polars as pl
 
+    from truestars.export.sql.options import SqlOptions
+    from truestars.export.sql.script import Script
+
 log = logging.getLogger(__name__)
 
 MOST_RATINGS = 1e12
@@ -91,6 +94,15 @@ class Model:
         from truestars import effects
 
         return effects.of_raters(self.prior)
+
+    def sql(self, dialect: str, table: str, **options: Unpack[SqlOptions]) -> Script:
+        """A script that makes a view of `table` with the scores, as `truestars export sql` does.
+
+        It is a string, whose `statements` suit a driver that takes one at a time.
+        """
+        from truestars.export.sql.script import script
+
+        return script(self.prior, dialect, table, options)
 
     def save(self, path: StrPath) -> None:
         model_file.save(self.prior, path, self._inputs)

@@ -78,3 +78,14 @@ def test_an_unseen_value_adds_nothing_and_widens_the_interval():
     assert unseen.score == pytest.approx(missing.score)
     assert np.ptp(unseen.prior_mean[ratings.count == 3]) == 0
     assert np.mean(unseen.high - unseen.low) > 1.15 * np.mean(known.high - known.low)
+
+
+def test_overlapping_columns_with_gaps_converge():
+    ratings, truth, _ = worlds.authored(authors=4000)
+    rng = np.random.default_rng(2)
+    year = np.where(
+        rng.random(6000) < 0.2, np.nan, 1990 + 20 * (truth - 3.6) + rng.normal(0, 9, 6000)
+    )
+    more = {"year": Numbers(year), "cover": worlds.labels((truth + rng.normal(0, 1, 6000) > 4) * 1)}
+    together = replace(ratings, groups={**ratings.groups, **more})
+    assert worlds.error(together, truth) < 0.95 * worlds.error(ratings, truth)

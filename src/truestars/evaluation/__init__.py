@@ -57,19 +57,29 @@ def compare(
         try:
             guesses[method] = [guess(trial.shown) for trial in splits]
         except FitError as error:
-            left_out[method] = str(error).partition(". ")[0].rstrip(".") + "."
+            left_out[method] = _cause(error)
     if DEFAULT in left_out:
         raise FitError(left_out[DEFAULT])
-    record, log = Record(splits), ratings.log
+    record, rater_check = Record(splits), None
+    if ratings.log is not None and ratings.log.rater is not None:
+        try:
+            rater_check = raters.check(ratings, ratings.log, rng)
+        except FitError as error:
+            left_out["the correction for raters"] = _cause(error)
     return Evaluation(
         basis=basis + sampled,
         items=len(np.unique(record.item)),
         top_size=top_size(splits),
         results=[record.result(method, made) for method, made in guesses.items()],
         left_out=left_out,
-        raters=raters.check(ratings, log, rng) if log and log.rater is not None else None,
+        raters=rater_check,
         verdict=_verdict(record, guesses),
     )
+
+
+def _cause(error: FitError) -> str:
+    """The message without its last sentence, which names an option that does not apply here."""
+    return str(error).rsplit(". ", 1)[0].rstrip(".") + "."
 
 
 def _trials(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from truestars import methods, scoring
+from truestars.errors import FitError
 from truestars.evaluation.measures import Mean
 from truestars.evaluation.trials import counted
 from truestars.ratings import Floats, Integers, Log, Ratings
@@ -32,6 +33,8 @@ class RaterCheck:
 
 def check(ratings: Ratings, log: Log, rng: np.random.Generator) -> RaterCheck:
     rater = np.asarray(log.rater)
+    if np.count_nonzero(np.bincount(rater)) < FOLDS:
+        raise FitError(f"Holding out raters takes at least {FOLDS} of them.")
     fold = (rng.permutation(len(log.rater_names)) % FOLDS)[rater]
     plain, corrected = np.empty((2, len(rater)))
     for hidden in (fold == number for number in range(FOLDS)):
@@ -42,7 +45,7 @@ def check(ratings: Ratings, log: Log, rng: np.random.Generator) -> RaterCheck:
                 log.item[hidden]
             ]
     given = _from_own_mean(log.rating.astype(np.float64), rater)
-    variance = max(float((given**2).mean()), 1e-300)
+    variance = max(float((given**2).mean()), 1e-12)
     left, corrected_left = (
         (given - _from_own_mean(x, rater)) ** 2 / variance for x in (plain, corrected)
     )

@@ -60,9 +60,10 @@ class Between:
     explained: Floats  # variance that belongs to groups, not to the curves
 
     @classmethod
-    def of(cls, bands: Bands, values: Floats) -> "Between":
-        mean = bands.mean(values)
-        squares = np.maximum(bands.total(values**2) - bands.items * mean**2, 0)
+    def of(cls, bands: Bands, values: Floats, say: Floats | float = 1.0) -> "Between":
+        """`say` is each item's weight, with a mean of 1 in each band."""
+        mean = bands.mean(say * values)
+        squares = np.maximum(bands.total(say * values**2) - bands.items * mean**2, 0)
         return cls(mean, squares, bands.items, np.zeros_like(mean))
 
 

@@ -92,9 +92,9 @@ def _solve(blocks: list[Block], evidence: Evidence, shape: Shape) -> _Solution:
     # In units of each effect's prior standard deviation, so that a variance of 0 is no trouble.
     solved = np.zeros((1 + len(probes), len(owner)))
     for _ in range(MAX_ROUNDS):
-        here, explained = shape.at(bands.position), private @ variances[:number]
-        own = (here.spread**2)[bands.band] + here.variance[bands.band] / evidence.count
-        precision = 1 / (own + explained)
+        here = shape.at(bands.position)
+        own = here.spread**2 + here.variance / bands.count
+        precision = 1 / (own[bands.band] + private @ variances[:number])
         weighted = bands.copies * precision
         surprise = evidence.average - here.mean[bands.band]
         deviation = np.sqrt(variances)[owner]
@@ -109,10 +109,12 @@ def _solve(blocks: list[Block], evidence: Evidence, shape: Shape) -> _Solution:
         pinned = np.bincount(owner, 1 - (probes * solved[1:]).mean(axis=0)).clip(min=0)
         echo = (design @ (deviation * solved[1:]).T) * (design @ (deviation * probes).T)
         used = bands.total(precision * echo.mean(axis=1))
+        # The curves must weigh the items as the regression did, or the two would chase each other.
+        usual = bands.mean(precision)
         between = replace(
-            Between.of(bands, evidence.average - shift),
+            Between.of(bands, evidence.average - shift, precision / usual[bands.band]),
             degrees=(bands.items - used).clip(0, bands.items),
-            explained=bands.mean(explained),
+            explained=np.maximum(1 / usual - own, 0),
         )
         refitted = curves.fit(replace(evidence, between=between), shape.knots)
         # The extra degree of freedom takes a column with no real effect all the way to 0.
@@ -143,7 +145,7 @@ def _conjugate_gradients(system: sparse.csr_array, targets: Floats, guesses: Flo
     jacobi = sparse.diags_array(1 / system.diagonal())
     solved = np.empty_like(targets)
     for row, (target, guess) in enumerate(zip(targets, guesses, strict=True)):
-        solved[row], failed = cg(system, target, guess, rtol=1e-9, M=jacobi, maxiter=5000)
+        solved[row], failed = cg(system, target, guess, rtol=1e-7, M=jacobi, maxiter=5000)
         if failed:
             raise not_converged()
     return solved

@@ -33,13 +33,14 @@ def fit(ratings: Ratings, log: Log) -> Adjusted:
     shape = len(ratings), len(log.rater_names)
     who = sparse.coo_array((np.ones(len(log.item)), (log.item, np.asarray(log.rater))), shape)
     given = sparse.coo_array((log.rating.astype(np.float64), who.coords), shape)
-    rated, total = who.T @ np.ones(shape[0]), given.T @ np.ones(shape[0])
+    rated = np.bincount(who.coords[1], minlength=shape[1])
     regular = rated > 1
-    if not regular.any():
+    if min(regular.sum(), (count > 0).sum()) < 2:
         raise FitError(
-            "No rater rated more than one item, so leniency cannot be told from taste. "
+            "Leniency cannot be told from taste unless two raters each rated several items. "
             "Leave out --rater."
         )
+    total = given.T @ np.ones(shape[0])
     points = count * np.nan_to_num(ratings.average)
     raw_squares = np.bincount(log.item, given.data**2, shape[0])
     plain = adjusted = replace(ratings, stars=None, groups={}, log=None)
@@ -83,9 +84,7 @@ def fit(ratings: Ratings, log: Log) -> Adjusted:
 
     seen = np.flatnonzero(rated)
     names = [log.rater_names[rater] for rater in seen.tolist()]
-    raters = Raters(
-        variance**0.5, names, leniency[seen].round(6).tolist(), rated[seen].astype(int).tolist()
-    )
+    raters = Raters(variance**0.5, names, leniency[seen].round(6).tolist(), rated[seen].tolist())
     fair = replace(log, rating=log.rating - leniency.astype(log.rating.dtype)[log.rater])
     return Adjusted(raters, replace(adjusted, groups=ratings.groups, log=fair), doubt)
 

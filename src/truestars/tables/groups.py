@@ -94,12 +94,15 @@ def _numeric(distinct: pl.Series) -> bool:
 
 
 def _separator(distinct: pl.Series) -> str | None:
-    """The mark that divides lists. Commas and slashes need proof: "Austen, Jane" is no list."""
+    """The mark that divides lists.
+
+    "Austen, Jane" is no list, so a comma or slash counts only if first pieces often stand alone.
+    """
     for mark in "|;,/":
         lists = distinct.filter(distinct.str.contains(mark, literal=True))
         if len(lists) >= 0.1 * len(distinct) > 0:
-            pieces = lists.str.split(mark).explode().str.strip_chars(" ")
-            if mark in "|;" or pieces.is_in(distinct.implode()).sum() >= 0.3 * len(pieces):
+            first = lists.str.split(mark).list.first().str.strip_chars(" ")
+            if mark in "|;" or first.is_in(distinct.implode()).sum() >= 0.2 * len(lists):
                 return mark
     return None
 
