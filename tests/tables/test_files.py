@@ -77,6 +77,8 @@ SAVED = {
     "json lines in utf-16": FRAME.write_ndjson().encode("utf-16"),
     "json lines with a bom": FRAME.write_ndjson().encode("utf-8-sig"),
     "json": json.dumps(RECORDS, indent=2),
+    "json columns": json.dumps(FRAME.to_dict(as_series=False)),
+    "json from pandas": FRAME.to_pandas().to_json(),
     "json envelope": json.dumps({"page": 1, "tags": [{"a": 1}], "results": RECORDS}),
     "workbook": workbook(Notes=[["Hello"]], Data=[["Ratings"], [], *([None, *r] for r in SHEET)]),
 }
@@ -156,6 +158,11 @@ def test_long_ids_and_nested_fields_in_json(read_text):
     assert catalogue.columns == {"average": "rating.value", "count": "rating.count"}
 
 
+def test_json_fields_of_many_shapes(read_text):
+    records = [RECORDS[0] | {"extra": extra} for extra in ([1], {"a": 1}, "text")]
+    assert read_text(json.dumps(records)).table["extra"].to_list() == ["[1]", '{"a": 1}', "text"]
+
+
 def test_json_keyed_by_id(read_text):
     text = json.dumps({"10": {"positive": 9, "negative": 1}, "20": {"positive": 1, "negative": 3}})
     assert read_text(text).table["key"].to_list() == ["10", "20"]
@@ -183,6 +190,7 @@ def test_a_workbook_keeps_its_types(read_text):
         (SAVED["parquet"][:-30], "cut off"),
         (SAVED["workbook"][:-30], "cut off"),
         (SAVED["json"][:-30], "not valid JSON"),
+        ("title,average,count\n" + "A,4,5,12\n" * 3, "do not fit its header"),
         (zipped({}), "holds no table"),
         (",".join(["a"] * (limits.COLUMNS + 1)) + "\n", "limit is 5,000"),
     ],

@@ -114,6 +114,15 @@ def test_respelt_names_are_pointed_out(read_text, caplog):
     assert '"A", "a"' in caplog.text
 
 
+def test_a_long_table_is_a_log_only_if_its_items_repeat(monkeypatch):
+    monkeypatch.setattr("truestars.tables.formats.table._BATCH_ROWS", 1000)
+    monkeypatch.setattr("truestars.tables.formats.table._SAMPLED_FROM", 1000)
+    once = pl.DataFrame({"item": range(1000), "rating": [3, 4] * 500})
+    assert read(pl.concat([once, once]), {}).ratings.count.tolist() == [2] * 1000
+    with pytest.raises(InputError, match="hardly any"):
+        read(once, {})
+
+
 def test_raters_need_a_log(read_text):
     with pytest.raises(InputError, match="--rater needs a row per rating"):
         read_text("title,author,average,count\nA,B,4.5,2\n", rater="author")

@@ -66,7 +66,7 @@ def _averages(rows: Rows, reading: Reading) -> tuple[Ratings, pl.Series | None, 
     scale = scale_of_averages(average[sound], reading.known, averages.name)
     gaps = [
         Fault(
-            np.isnan(count) & ~np.isnan(average), counts, "is missing, though there is an average"
+            np.isnan(count) & np.isfinite(average), counts, "is missing, though there is an average"
         ),
         Fault(
             (count > 0) & (np.isnan(average) | ((average == 0) & (scale.low > 0))),

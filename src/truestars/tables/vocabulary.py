@@ -44,7 +44,7 @@ _WORDS = {
     Kind.VOTES: "votes voters voted raters rated scored stimmen votos voti stemmen голосов 人数",
     Kind.REVIEW: "review",
     Kind.REVIEWS: "reviews reviewers rezensionen avis resenas opiniones recensioni отзывов",
-    Kind.COUNT: "count counts cnt num number no nr nb n # qty anzahl nombre numero cantidad "
+    Kind.COUNT: "count counts cnt num number no nr nb n # anzahl nombre numero cantidad "
     "aantal количество 数 件数",
     Kind.TOTAL: "total tot",
     Kind.SPREAD: "dist distribution histogram hist breakdown",

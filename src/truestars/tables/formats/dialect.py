@@ -97,5 +97,6 @@ def _first_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list
 
 def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
     """How many of the first rows a separator splits into equally many cells, and into how many."""
-    widths = Counter(len(row) for row in _first_rows(lines, separator)[0] if len(row) > 1)
-    return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
+    widths = Counter(len(row) for row in _first_rows(lines, separator)[0] if row)
+    common = [(rows, width) for width, rows in widths.items() if 3 * rows >= widths[1]]
+    return max(((rows, width) for rows, width in common if width > 1), default=(0, 0))

@@ -21,8 +21,9 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, bool]:
             continue
         known = sum(parse(cell).is_familiar for cell in row)
         if known >= 2 or not _holds_numbers(row):
-            if len(row) + known > best_merit:
-                best, best_merit = place, len(row) + known
+            merit = len(row) + (known if known >= 2 else 0)
+            if merit > best_merit:
+                best, best_merit = place, merit
         elif len(row) >= usual:
             return (place, False) if best is None else (best, True)
     return best or 0, True

@@ -1,7 +1,7 @@
 """JSON Lines, and JSON documents that hold a list of records."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,8 @@ import polars as pl
 from truestars.errors import InputError
 from truestars.tables.formats import text
 from truestars.tables.formats.part import FAILURES, FLAW, Part, Spare
+
+Record = dict[str, Any]
 
 
 class JsonLines(Part):
@@ -30,9 +32,12 @@ class JsonLines(Part):
             return False
         self.repaired = True
         self.path = text.as_utf8(self.path, self.name, self.spare)
-        with self.path.open(encoding="utf-8-sig") as lines:
-            self.rows = _rows((_record(line) for line in lines if line.strip()), self.spare())
+        self.rows = _rows(self._records, self.spare)
         return True
+
+    def _records(self) -> Iterator[Record]:
+        with self.path.open(encoding="utf-8-sig") as lines:
+            yield from (_record(line) for line in lines if line.strip())
 
     def numbers(self, rows: Sequence[int]) -> list[int]:
         with self.path.open(encoding="utf-8-sig") as lines:
@@ -67,28 +72,36 @@ def _document(name: str, path: Path, head: str, spare: Spare) -> pl.LazyFrame:
         raise InputError(f"{name} is not valid JSON: {error}.") from error
     if not (records := _records_in(document)):
         raise InputError(f"{name} has no list of records.")
-    return _rows(records, spare())
+    return _rows(lambda: records, spare)
 
 
-def _records_in(document: Any) -> list[dict[str, Any]]:
-    """A list of records, the longest one in an envelope, or an object with a record for each id."""
+def _records_in(document: Any) -> list[Record]:
+    """A list of records, an object of columns or of records by id, or the longest such within."""
     if isinstance(document, list):
         return document if all(isinstance(entry, dict) for entry in document) else []
     if not isinstance(document, dict):
         return []
-    if len(document) > 1 and all(isinstance(entry, dict) for entry in document.values()):
-        fields = [set(entry) for entry in document.values()]
-        if set.intersection(*fields):
+    entries = list(document.values())
+    if len(entries) > 1 and all(isinstance(entry, dict) for entry in entries):
+        if all("0" in entry for entry in entries):  # as pandas writes a frame
+            return [
+                {name: cells.get(row) for name, cells in document.items()} for row in entries[0]
+            ]
+        if set.intersection(*map(set, entries)):
             return [{"key": key} | entry for key, entry in document.items()]
-    inner = [found for entry in document.values() if (found := _records_in(entry)) != [entry]]
-    return max(inner, key=len, default=[]) or [document]
+    within = [found for entry in entries if (found := _records_in(entry)) != [entry]]
+    if longest := max(within, key=len, default=[]):
+        return longest
+    if all(isinstance(entry, list) and len(entry) == len(entries[0]) for entry in entries):
+        return [dict(zip(document, row, strict=True)) for row in zip(*entries, strict=True)]
+    return [document]
 
 
 def _loads(source: str) -> Any:
     return json.loads(source, parse_constant=str, strict=False)
 
 
-def _record(line: str) -> dict[str, Any]:
+def _record(line: str) -> Record:
     try:
         record = _loads(line)
     except (ValueError, RecursionError):
@@ -98,10 +111,23 @@ def _record(line: str) -> dict[str, Any]:
     )
 
 
-def _rows(records: Iterable[dict[str, Any]], copy: Path) -> pl.LazyFrame:
-    with copy.open("w", encoding="utf-8", errors="replace") as file:
+def _rows(records: Callable[[], Iterable[Record]], spare: Spare) -> pl.LazyFrame:
+    """Nested values become JSON text if their shapes differ too much for one type."""
+    try:
+        return _scan(_written(records(), spare()))
+    except FAILURES:
+        flat = ({key: _flat(value) for key, value in record.items()} for record in records())
+        return _scan(_written(flat, spare()))
+
+
+def _flat(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
+def _written(records: Iterable[Record], path: Path) -> Path:
+    with path.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    return _scan(copy)
+    return path
 
 
 def _scan(path: Path) -> pl.LazyFrame:

@@ -1,5 +1,6 @@
 """Several parts as one table, whatever the order and letter case of their columns."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from truestars.tables.formats.part import FAILURES, FLAW, Part, unreadable
 
 Place = tuple[Part, int]
 
-_SAMPLE_ROWS = 1000
+SAMPLE_ROWS = 1000
 _SAMPLE_RUNS = 10  # runs of neighbouring rows, so that a sorted log shows its repeats
 _SAMPLED_FROM = 20_000  # rows of a file that a sample is drawn from
 _BATCH_ROWS = 1 << 19
@@ -42,11 +43,14 @@ class Table:
 
     def names(self, part: Part) -> dict[str, str]:
         """The part's columns, each with its name in the table: as the first part spells it."""
-        columns = part.columns
-        names: dict[str, str] = {}
-        for column in columns:
-            known = self._spellings.setdefault(column.strip().casefold(), column)
-            names[column] = column if known in columns or known in names.values() else known
+        own = set(part.columns)
+        names = {}
+        for column in part.columns:
+            name = self._spellings.setdefault(column.strip().casefold(), column)
+            name = column if name in own else name
+            own.add(name)
+            is_pattern = re.fullmatch(r"\*|\^.*\$", name, re.DOTALL)  # as Polars would take it
+            names[column] = f"{name}_" if is_pattern else name
         return names
 
     def shared_columns(self) -> list[str]:
@@ -56,13 +60,19 @@ class Table:
     def sample(self, part: Part) -> pl.DataFrame:
         """A few sound rows, spread over the start of a part."""
         frame = part.collect(lambda rows: rows.head(_SAMPLED_FROM))
-        if frame.height > _SAMPLE_ROWS:
-            run = _SAMPLE_ROWS // _SAMPLE_RUNS
+        if frame.height > SAMPLE_ROWS:
+            run = SAMPLE_ROWS // _SAMPLE_RUNS
             starts = np.linspace(0, frame.height - run, _SAMPLE_RUNS).astype(int)
             frame = frame[np.add.outer(starts, np.arange(run)).ravel()]
         if FLAW in frame.columns:
-            sound = frame.filter(pl.col(FLAW).is_null())
-            frame = (sound if sound.height else frame).drop(FLAW)
+            flaws = frame[FLAW].drop_nulls()
+            if len(flaws) > 2 and len(flaws) > frame.height / 2:
+                raise InputError(
+                    f"Most rows of {part.name} do not fit its header: the first {flaws[0]}. "
+                    "Put quotes around cells that hold the separator, or give another with "
+                    "--separator."
+                )
+            frame = frame.filter(pl.col(FLAW).is_null()).drop(FLAW)
         return frame.rename(self.names(part))
 
     def whole(self) -> Rows:

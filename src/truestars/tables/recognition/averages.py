@@ -24,6 +24,7 @@ def average_columns(sample: Sample) -> list[str]:
         column
         for column, name in sample.names.items()
         if _names_average(name)
+        and not sample.is_numbered(column)
         and sample.holds_ratings(column)
         # "Rate" is also a price, and "ratings" or "total score" a count.
         and not (name.of(Kind.RATING) == {"rate"} and (sample.ratings(column) > 10).any())
@@ -118,14 +119,24 @@ def _misfit(sample: Sample, pair: Pair, named: set[str | None]) -> tuple[int, ..
     ]
     if any(name.foreign & strangers for name in guessed):
         return None
+    values, counts = sample.ratings(pair.average), sample.counts(pair.total)
+    several = np.isfinite(values) & (counts > 1)
+    if (
+        pair.average not in named
+        and average.has(Kind.TOTAL)
+        and several.any()
+        and (values >= counts)[several].all()
+    ):
+        return None  # a sum of stars
     if guessed and all(sites) and sites[0] != sites[1]:
         return None
     return (
-        sample.is_empty(pair.average) or bool(np.isnan(sample.counts(pair.total)).all()),
+        sample.is_empty(pair.average) or bool(np.isnan(counts).all()),
         len(strangers),
         count.has(Kind.REVIEW, Kind.REVIEWS) and not count.has(*_OF_RATINGS),
         sites[0] != sites[1],
         not count.has(*_OF_RATINGS),
+        bool((is_whole(values) & (values <= 10))[several].all()),  # such as a hotel's class
         average.has(Kind.ADJUSTED),
     )
 

@@ -12,6 +12,7 @@ from truestars.options import ReadOptions
 from truestars.prior import Prior
 from truestars.scale import Scale
 from truestars.tables import cells
+from truestars.tables.formats.table import SAMPLE_ROWS
 from truestars.tables.names import find_column
 from truestars.tables.recognition import refusals, roles
 from truestars.tables.recognition.averages import Pair, best_pairs
@@ -140,7 +141,8 @@ def _unaided(sample: Sample, given: Mapping[str, str], known: Known) -> Reading:
         return _star_reading(families[0], known)
     if pairs:
         return _pair_reading(sample, {"average": pairs[0].average, "count": pairs[0].total}, known)
-    if not is_log and (found or not on_levels):
+    # In a sample of a long log, items may not repeat at all.
+    if not is_log and (found or not on_levels or sample.frame.height < SAMPLE_ROWS):
         raise refusals.nothing(sample, found)
     if len(ratings) > 1 and items:
         raise refusals.ambiguous(sample, logs)

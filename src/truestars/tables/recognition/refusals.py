@@ -56,6 +56,8 @@ def no_count(sample: Sample, average: str) -> InputError:
         advice = f"Name it with --count, for example: {as_options(count=counts[0])}"
         if _is_stranger(sample, average):
             advice = f"Name both, for example: {as_options(average=average, count=counts[0])}"
+    if sample.holds_levels(average):
+        advice += f"\nIf each row is one rating: --item COLUMN {as_options(rating=average)}"
     return InputError(
         f"{sample.source} has no column with the number of ratings.\n{found}\n{advice}"
     )

@@ -57,7 +57,11 @@ def rating_columns(sample: Sample, own: bool) -> list[str]:
             return None if name.foreign or name.has(Kind.COUNT, Kind.SHARE) else 2
         return 3 if name.words in (("vote",), ("review",), ("like",)) else None
 
-    ranked = (column for column, name in sample.names.items() if rank(name) is not None)
+    ranked = (
+        column
+        for column, name in sample.names.items()
+        if rank(name) is not None and not sample.is_numbered(column)
+    )
     filled = [
         column for column in ranked if sample.holds_ratings(column) and not sample.is_empty(column)
     ]

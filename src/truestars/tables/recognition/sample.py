@@ -49,6 +49,12 @@ class Sample:
         found = values[np.isfinite(values)]
         return len(found) > 0 and bool(is_whole(2 * found).mean() >= 0.95)
 
+    def is_numbered(self, column: str) -> bool:
+        """Whether a column is one of a series, such as `1 star` to `5 star`."""
+        own = self.names[column]
+        alike = (name.words == own.words for name in self.names.values() if name.numbers)
+        return bool(own.numbers) and sum(alike) >= 3
+
     def is_empty(self, column: str) -> bool:
         return bool(np.isnan(self.ratings(column)).all())
 

@@ -11,6 +11,7 @@ from truestars.scale import Scale
 from truestars.tables import limits, words
 from truestars.tables.names import Name, parse
 from truestars.tables.recognition import evidence
+from truestars.tables.recognition.averages import count_columns
 from truestars.tables.recognition.sample import Sample
 from truestars.tables.scales import Known
 from truestars.tables.vocabulary import Kind
@@ -51,7 +52,10 @@ def star_families(sample: Sample) -> list[Family]:
         family
         for family in found
         if not any(set(family.columns) < set(other.columns) for other in found)
-        and all(map(sample.holds_counts, family.columns))
+        and all(
+            sample.holds_counts(c) or (sample.is_numbered(c) and sample.holds_ratings(c))
+            for c in family.columns
+        )
     ]
     return [_judged(sample, family) for family in whole]
 
@@ -193,15 +197,16 @@ def _doubt(sample: Sample, family: Family, has_total: bool) -> str | None:
     totals = stars.sum(axis=1)[stars.any(axis=1)]
     if levels and not (_is_even(levels) and 2 * levels[0] <= levels[1]):
         return "some levels seem to be missing"
-    if any(sample.names[column].has(Kind.SHARE) for column in family.columns):
-        return "they are percentages, not counts"
+    if any(sample.names[c].has(Kind.SHARE) or not sample.holds_counts(c) for c in family.columns):
+        return "they hold shares or scores, not counts"
     if has_total:
         return None
     if levels and levels[-1] == 4:
         return "the fifth level seems to be missing"
     if len(stars) and all(np.isnan(sample.counts(column)).all() for column in family.columns):
         return "they are empty"
-    if len(totals) >= 3 and np.abs(totals - 100).max() <= 2:
+    enough = 1 if count_columns(sample) else 3  # rows that add up to 100
+    if len(totals) >= enough and np.abs(totals - 100).max() <= 2:
         return "they look like percentages, not counts"
     # Counts would show a 0 or a 12 somewhere.
     few_values = stars.size >= 15 and stars.max() <= (5 if stars.size < 50 else 10)
