@@ -84,6 +84,11 @@ def test_a_stopped_command_leaves_the_earlier_output(tmp_path, stop, status):
     assert list(tmp_path.iterdir()) == [output] and output.read_text() == "earlier"
 
 
+def test_closed_standard_error_loses_no_result(books):
+    process = start("rank", books, "--top", 1, preexec_fn=lambda: os.close(2))
+    assert len(process.communicate()[0].splitlines()) == 2 and process.returncode == 0
+
+
 def test_standard_input_counts_as_an_input(books):
     with books.open() as source:
         _, notes = start("rank", "-", "-o", books, stdin=source).communicate()

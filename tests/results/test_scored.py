@@ -72,6 +72,11 @@ def test_selected_rows_keep_their_catalogue_rank(shop):
     assert select(shop, where="title = 'New'")["rank"].to_list() == [3]
 
 
+def test_a_clean_table_can_be_asked_for_its_problems(shop):
+    clean = shop.slice(1).drop("problem")
+    assert select(clean, where="problem is null", sort="input").equals(clean)
+
+
 def test_an_unknown_order_is_refused(shop):
     with pytest.raises(InputError, match="score, low or input"):
         select(shop, sort="title")

@@ -22,7 +22,9 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 def split_names(_ctx: click.Context, _param: click.Parameter, text: str | None) -> Any:
     """Read a list as a line of CSV, so that a quoted name may hold a comma."""
-    return None if text is None else next(csv.reader([text.strip()], skipinitialspace=True))
+    if text is None:
+        return None
+    return next(csv.reader([" ".join(text.strip().splitlines())], skipinitialspace=True))
 
 
 files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=True)

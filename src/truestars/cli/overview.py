@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from truestars.results import naming_column
+from truestars.results.scored import naming_column, with_problem
 from truestars.tables import Catalogue
 
 _FIGURES = ("score", "low", "high", "percentile", "average", "adjusted_average", "ratings")
@@ -14,6 +14,7 @@ def overview(
     scored: pl.DataFrame, catalogue: Catalogue, where: str | None, groups: Sequence[str]
 ) -> tuple[pl.DataFrame, list[str]]:
     """The columns to show, and those of them to give up first in a narrow window."""
+    scored = with_problem(scored)  # a spare column that is empty is not shown
     now_called = dict(zip(catalogue.table.columns, scored.columns, strict=False))
     name = naming_column(catalogue)
     names = [] if name is None else [now_called[name]]

@@ -16,6 +16,9 @@ TERMINATED = 143
 
 @contextmanager
 def ours() -> Iterator[None]:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the shell, as in `2>&-`
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
     _steady_output()
     # Make `kill` unwind the stack as Ctrl-C does, which removes any half-written draft.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))

@@ -57,6 +57,12 @@ def renames(columns: Iterable[object], results: Iterable[str]) -> dict[str, str]
     return changes
 
 
+def with_problem(scored: pl.DataFrame) -> pl.DataFrame:
+    """The table as a condition sees it: `problem is null` must work on a clean file too."""
+    clean = "problem" not in scored.columns
+    return scored.with_columns(problem=pl.lit(None, pl.String)) if clean else scored
+
+
 def naming_column(catalogue: Catalogue) -> str | None:
     """The title, or the item, or else the first column that holds no ratings."""
     item = catalogue.columns.get("item")

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from truestars.errors import InputError
+from truestars.results.scored import with_problem
 
 SORTS = ("score", "low", "input")
 
@@ -35,7 +36,7 @@ def chosen_rows(
     if where is not None:
         from truestars.results.condition import meets
 
-        rows = rows.filter(meets(scored, where).gather(rows))
+        rows = rows.filter(meets(with_problem(scored), where).gather(rows))
     if sort == "low":
         lows = pl.DataFrame({"row": rows, "low": scored["low"].gather(rows)})
         rows = lows.sort("low", descending=True, nulls_last=True, maintain_order=True)["row"]
