@@ -1,12 +1,12 @@
 """A ratings table once it has been understood."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
-from truestars.ratings import Ratings
+from truestars.ratings import Labels, Ratings
 
 
 @dataclass(frozen=True)
@@ -21,3 +21,5 @@ class Catalogue:
     title: str | None = None  # the column that names an item for people
     author: str | None = None  # the column that names its maker
     paths: Sequence[Path] = ()  # every file that was read, which no output may replace
+    # Columns already taken as groups, by name and separator: a fit and a scoring share them.
+    labelled: dict[tuple[str, str | None], Labels] = field(default_factory=dict, init=False)
