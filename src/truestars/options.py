@@ -33,7 +33,7 @@ class FitOptions(ReadOptions, total=False):
     later: Source | None
 
 
-def check_names(given: Iterable[str], kind: type[ReadOptions]) -> None:
+def check_names(given: Iterable[str], kind: type) -> None:
     """Refuse a misspelt keyword, which `**options` would otherwise swallow."""
     if unknown := [name for name in given if name not in kind.__annotations__]:
         raise TypeError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
+from itertools import repeat
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def adjusted(prior: Prior, ratings: Ratings) -> Ratings:
 def _places(known: Sequence[str], names: Sequence[str]) -> Integers:
     """Where each name stands among the `known` ones, or -1."""
     place = dict(zip(known, range(len(known)), strict=True))
-    return np.array([place.get(name, -1) for name in names], dtype=np.intp)
+    return np.fromiter(map(place.get, names, repeat(-1)), np.intp, len(names))
 
 
 def _of_labels(table: LabelEffects, labels: Labels, items: int) -> list[Floats]:

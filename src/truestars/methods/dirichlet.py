@@ -6,7 +6,7 @@ Maximum likelihood for the Dirichlet-multinomial. With c = Σα, an item with co
 """
 
 import numpy as np
-from scipy.special import digamma, gammaln, zeta
+from scipy.special import digamma, gammaln
 
 from truestars.errors import FitError
 from truestars.methods.optimise import minimise
@@ -32,13 +32,15 @@ def parameters(ratings: Ratings, settled: int) -> Floats:
             "only averages. Use --method beta or --method adaptive."
         )
     rows = settled_rows(ratings, settled, "dirichlet")
-    stars, copies = ratings.stars[rows], ratings.weights[rows]
-    shares = copies / ratings.count[rows] @ stars / copies.sum()
+    stars, count, copies = (
+        x.compress(rows, axis=0) for x in (ratings.stars, ratings.count, ratings.weights)
+    )
+    shares = copies / count @ stars / copies.sum()
     used = shares > 0
     if used.sum() < 2:
         raise too_alike("dirichlet")
     levels = [_Tally(column, copies) for column in stars.T[used]]
-    totals = _Tally(ratings.count[rows], copies)
+    totals = _Tally(count, copies)
 
     def objective(log_alpha: Floats) -> tuple[float, Floats, Floats]:
         alpha = np.exp(log_alpha)
@@ -71,9 +73,11 @@ class _Tally:
 
     def terms(self, alpha: float) -> tuple[float, float, float]:
         """Σ log Γ(α + x) − log Γ(α), and its first two derivatives in α."""
-        moved = alpha + self.count
-        return (
-            float(self.times @ (gammaln(moved) - gammaln(alpha))),
-            float(self.times @ (digamma(moved) - digamma(alpha))),
-            float(self.times @ (zeta(2, moved) - zeta(2, alpha))),
+        value = self.times @ (gammaln(alpha + self.count) - gammaln(alpha))
+        # A difference of two slopes is several times quicker than the trigamma function.
+        step = 1e-6 * alpha
+        slope, next_slope = (
+            self.times @ (digamma(near + self.count) - digamma(near))
+            for near in (alpha, alpha + step)
         )
+        return float(value), float(slope), float((next_slope - slope) / step)

@@ -80,7 +80,7 @@ def _solve(blocks: list[Block], evidence: Evidence, shape: Shape) -> _Solution:
     usual_size = bands.copies @ sizes / bands.copies.sum()
     parts = [block.matrix[:, block.shared] for block in blocks]
     design = sparse.hstack([*parts, sparse.csr_array(sizes - usual_size)], format="csr")
-    across = design.T.tocsr()
+    across, row_of_entry = design.T.tocsr(), design.tocoo().row
     # Which variance each effect has: its block's, or for a slope one of its own.
     owner = np.repeat(np.arange(2 * number), [part.shape[1] for part in parts] + [1] * number)
     private = np.column_stack([block.private for block in blocks])
@@ -98,7 +98,8 @@ def _solve(blocks: list[Block], evidence: Evidence, shape: Shape) -> _Solution:
         weighted = bands.copies * precision
         surprise = evidence.average - here.mean[bands.band]
         deviation = np.sqrt(variances)[owner]
-        gram = across @ (sparse.diags_array(weighted) @ design)
+        scaled = design.data * weighted[row_of_entry], design.indices, design.indptr
+        gram = across @ sparse.csr_array(scaled, design.shape)
         system = gram * deviation * deviation[:, None] + sparse.eye_array(len(owner))
         targets = np.vstack([deviation * (across @ (weighted * surprise)), probes])
         solved = _conjugate_gradients(system.tocsr(), targets, solved)

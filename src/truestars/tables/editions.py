@@ -1,5 +1,6 @@
 """Editions repeat their work's numbers, and counted each time would inflate its author's effect."""
 
+import numpy as np
 import polars as pl
 
 from truestars.prior import SETTLED
@@ -32,8 +33,14 @@ def copies(catalogue: Catalogue, work: str | None) -> Floats | None:
         key = title ^ count.hash(3) ^ average.hash(4)
     else:
         return None
-    keys = table.select(key=key)
-    return keys.select(1 / pl.len().over("key")).to_series().to_numpy()
+    keys = table.select(key=key)["key"]
+    # Few keys repeat, and a sort finds those far sooner than counting every key would.
+    ordered = np.sort(keys.to_numpy())
+    repeated, more = np.unique(ordered[1:][ordered[1:] == ordered[:-1]], return_counts=True)
+    rows = keys.is_in(pl.Series(repeated).implode()).arg_true().to_numpy()
+    shares = np.ones(len(keys))
+    shares[rows] = 1 / (1 + more[np.searchsorted(repeated, keys.to_numpy()[rows])])
+    return shares
 
 
 def _hashed(column: str, seed: int, if_empty: pl.Expr) -> pl.Expr:

@@ -32,7 +32,9 @@ def to_fit(catalogue: Catalogue, by: Sequence[str]) -> dict[str, Labels | Number
         groups[cells.name] = group = _as_asked(cells, how) if how else _as_it_looks(cells)
         if isinstance(group, Numbers):
             log.info('Taking "%s" as a trend.', cells.name)
-        elif group.separator:
+            continue
+        catalogue.labelled[cells.name, group.separator] = group
+        if group.separator:
             log.info('Taking "%s" as lists, split at "%s".', cells.name, group.separator)
     return groups
 
@@ -47,7 +49,11 @@ def to_score(catalogue: Catalogue, prior: Prior) -> dict[str, Labels | Numbers]:
         except InputError:
             log.warning('%s has no column "%s", so the model cannot use it.', catalogue.name, name)
             continue
-        groups[name] = _labels(cells, separators[name]) if name in separators else _numbers(cells)
+        if name in separators:
+            taken = catalogue.labelled.get((name, separators[name]))
+            groups[name] = taken or _labels(cells, separators[name])
+        else:
+            groups[name] = _numbers(cells)
     return groups
 
 
@@ -81,15 +87,16 @@ def _as_it_looks(cells: pl.Series) -> Labels | Numbers:
         return _numbers(cells)
     if cells.dtype.is_nested():
         return _labels(cells, LIST_SEPARATOR)
-    distinct = _text(cells).drop_nulls().unique()
+    whole = _labels(cells, None)
+    distinct = pl.Series(whole.names, dtype=pl.String)
     if len(distinct) > 2 and not CODE_NAME.search(cells.name) and _numeric(distinct):
         return _numbers(cells)
-    return _labels(cells, _separator(distinct))
+    return _labels(cells, mark) if (mark := _separator(distinct)) else whole
 
 
 def _numeric(distinct: pl.Series) -> bool:
     # The first look spares a long column of names from being parsed whole.
-    looks = (distinct.head(1000), 0.5), (distinct, 0.9)
+    looks = (distinct.gather_every(1 + len(distinct) // 1000), 0.5), (distinct, 0.9)
     return all(numbers(values).count() >= share * len(values) for values, share in looks)
 
 
@@ -124,11 +131,13 @@ def _labels(cells: pl.Series, separator: str | None) -> Labels:
         pairs = pairs.with_columns(pl.col("name").str.strip_chars(" "))
         pairs = pairs.filter(pl.col("name") != "").unique(maintain_order=True)
     pairs = pairs.drop_nulls()
+    coded = pairs["name"].cast(pl.Categorical(pl.Categories.random()))
     # Sorted names make the fit the same in any row order.
-    names = pairs["name"].unique().sort().to_frame().with_row_index("label")
-    pairs = pairs.join(names, on="name", maintain_order="left")
-    item, label = (pairs[part].to_numpy().astype(np.intp) for part in ("item", "label"))
-    return Labels(names["name"].to_list(), item, label, separator)
+    names = coded.unique().sort()
+    label = np.zeros(len(names), np.intp)
+    label[names.to_physical().to_numpy()] = np.arange(len(names))
+    item = pairs["item"].to_numpy().astype(np.intp)
+    return Labels(names.to_list(), item, label[coded.to_physical().to_numpy()], separator)
 
 
 def _numbers(cells: pl.Series) -> Numbers:
