@@ -2,7 +2,7 @@
 
 from typing import Any, Unpack
 
-from truestars import pipeline, results, tables
+from truestars import pipeline, results, spark, tables
 from truestars.evaluation import Evaluation
 from truestars.model import Model
 from truestars.options import FitOptions, ReadOptions, Source, check_names
@@ -12,12 +12,20 @@ from truestars.prior import Prior
 def fit(data: Source, **options: Unpack[FitOptions]) -> Model:
     """Learn a model from a path, several paths, or a pandas, Polars, Arrow or Spark frame."""
     check_names(options, FitOptions)
+    if spark.is_frame(data):
+        from truestars.spark import fitting
+
+        return Model(fitting.fit(data, options))
     catalogue = tables.read(data, options)
     return Model(pipeline.fit(catalogue, options), tuple(catalogue.paths))
 
 
 def score(prior: Prior, data: Source, options: ReadOptions) -> Any:
     check_names(options, ReadOptions)
+    if spark.is_frame(data):
+        from truestars.spark import scoring
+
+        return scoring.score(prior, data, options)
     catalogue = tables.read(data, options, prior)
     return results.like(data, catalogue, pipeline.score(prior, catalogue))
 

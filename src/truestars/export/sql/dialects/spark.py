@@ -1,0 +1,65 @@
+"""Spark 4 and later."""
+
+import json
+import re
+
+from truestars.errors import InputError
+from truestars.export.sql.dialect import Dialect, Lookup, Stage
+
+
+class Spark(Dialect):
+    sqlglot = "spark"
+    opening = closing = ()
+
+    def name(self, *names: str) -> str:
+        if variable := next((name for name in names if "${" in name), None):
+            raise InputError(f'Spark SQL would take part of the name "{variable}" for a variable.')
+        return super().name(*names)
+
+    def string(self, value: str) -> str:
+        """Spark substitutes ${variables} even in strings, and scripts get split at semicolons."""
+        return "'" + re.sub(r"[\\'${};\0-\x1f]", lambda x: f"\\u{ord(x[0]):04x}", value) + "'"
+
+    def number(self, cell: str) -> str:
+        return f"nanvl(TRY_CAST({cell} AS DOUBLE), NULL)"
+
+    def date_safe(self, cell: str) -> str:
+        return f"CAST({cell} AS STRING)"
+
+    def text(self, cell: str) -> str:
+        text = f"CAST({cell} AS STRING) COLLATE UTF8_BINARY"
+        # A double prints as 1.0E7 from ten million up.
+        whole = f"TRY_CAST({text} AS DOUBLE)"
+        return (
+            f"CASE WHEN typeof({cell}) IN ('float', 'double') AND {whole} % 1 = 0 "
+            f"THEN CAST(TRY_CAST({whole} AS BIGINT) AS STRING) ELSE TRIM({text}) END"
+        )
+
+    def list_text(self, cell: str, separator: str) -> str:
+        return self.text(f"concat_ws({self.string(separator)}, {cell})")
+
+    def pieces(self, text: str, separator: str) -> tuple[str, str]:
+        pattern = self.string("".join(f"\\x{{{ord(mark):x}}}" for mark in separator))
+        return f"LATERAL VIEW explode(split({text}, {pattern})) p AS piece", "p.piece"
+
+    def stage(self, stage: Stage) -> str:
+        # A generator stops the inlining of a plain projection when a filter is pushed through it,
+        # and gets a generated method of its own, so none outgrows what the JVM will compile.
+        return f"LATERAL VIEW inline(array(struct({stage}))) {self.stage_alias(stage.depth)}"
+
+    def joined(self, stage: Stage) -> str:
+        return self.stage(stage)
+
+    def create(self, table: Lookup) -> list[str]:
+        columns = ", ".join(table.columns("STRING", "DOUBLE"))
+        return [f"CREATE TABLE IF NOT EXISTS {table.name} ({columns}) USING parquet"]
+
+    def fill(self, table: Lookup) -> list[str]:
+        """As JSON and in one statement: each INSERT is a job, and VALUES parse slowly."""
+        kinds = ["STRING"] * len(table.keys) + ["DOUBLE"] * len(table.figures)
+        columns = ", ".join(f"CAST(r[{at}] AS {kind})" for at, kind in enumerate(kinds))
+        batches = ",\n".join(f"({self.string(json.dumps(rows))})" for rows in table.batches(20_000))
+        return [
+            f"INSERT OVERWRITE {table.name} SELECT {columns} FROM (VALUES\n{batches}) AS j (batch)\n"
+            "LATERAL VIEW explode(from_json(batch, 'array<array<string>>')) AS r"
+        ]

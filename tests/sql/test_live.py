@@ -1,0 +1,246 @@
+"""The indexed score in PostgreSQL, which must always equal a fresh count of the reviews."""
+
+import random
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import polars as pl
+import pytest
+from sql.engines import assert_same_scores
+from sql.samples import books, grouped_model, raters_model, reviews
+
+import truestars
+
+psycopg = pytest.importorskip("psycopg")
+
+LOG = {"item": "book_id", "rating": "stars"}
+ITEMS = {"items": "books", "key": "id"}
+SETUPS = {
+    "plain": (lambda: truestars.load("goodreads"), LOG),
+    "groups": (grouped_model, LOG | ITEMS),
+    "raters": (raters_model, LOG | ITEMS | {"rater": "reader", "time": "at"}),
+}
+
+
+class Shop:
+    def __init__(self, engine, setup):
+        self.engine, self.execute = engine, engine.execute
+        self.model, self.options = SETUPS[setup][0](), SETUPS[setup][1]
+        engine.create("books", books().select("id", "author", "genres", "year").head(200))
+        engine.create("reviews", reviews())
+        engine.execute("""
+            ALTER TABLE books ADD PRIMARY KEY (id), ADD price int;
+            ALTER TABLE reviews ADD id serial PRIMARY KEY;
+            CREATE INDEX ON reviews (book_id)
+        """)
+
+    def export(self, model=None):
+        self.model = model or self.model
+        self.engine.run(self.model.sql("postgresql", "reviews", live=True, **self.options))
+
+    def check(self):
+        fresh = self.engine.scored(self.model, "reviews", view="fresh", **self.options)
+        live = self.engine.query("SELECT * FROM reviews_truestars")
+        assert live.schema == fresh.schema
+        also = [name for name in live.columns if name.endswith("average")]
+        assert_same_scores(live, fresh, "id" if "items" in self.options else "book_id", also)
+        assert self.engine.query("SELECT * FROM reviews_truestars_pending").is_empty()
+
+    @contextmanager
+    def busy(self, writers=4):
+        """Writers on a few items. Each has rows of its own, so any deadlock is the triggers'."""
+        stop = threading.Event()
+
+        def write(seed):
+            rng, commits = random.Random(seed), 0
+            with self.engine.connect() as connection:
+                while not stop.is_set():
+                    for _ in range(rng.randint(1, 4)):
+                        connection.execute(_a_write(rng, seed, writers))
+                    connection.rollback() if rng.random() < 0.1 else connection.commit()
+                    commits += 1
+            return commits
+
+        with ThreadPoolExecutor(writers) as pool:
+            running = [pool.submit(write, seed) for seed in range(writers)]
+            try:
+                yield
+            finally:
+                stop.set()
+            assert min(writer.result() for writer in running) > 0
+
+
+def _a_write(rng, writer, writers):
+    def review():
+        return f"({rng.randrange(6)}, 'rater {rng.randrange(60)}', {rng.randint(1, 5)}, {rng.randrange(10**9)})"
+
+    own = f"id IN (SELECT id FROM reviews WHERE id % {writers} = {writer} ORDER BY id DESC LIMIT 3)"
+    return rng.choice(
+        [
+            f"INSERT INTO reviews VALUES {review()}",
+            f"INSERT INTO reviews VALUES {', '.join(review() for _ in range(5))}",
+            f"UPDATE reviews SET stars = 1 + stars % 5 WHERE {own}",
+            f"UPDATE reviews SET book_id = (book_id + id) % 6 WHERE {own}",
+            f"DELETE FROM reviews WHERE {own}",
+            f"UPDATE books SET author = 'author {rng.randrange(30)}' WHERE id = {writer}",
+        ]
+    )
+
+
+@pytest.fixture(params=SETUPS)
+def shop(request, postgresql):
+    return Shop(postgresql, request.param)
+
+
+def test_the_backfill_agrees_with_python(postgresql):
+    shop = Shop(postgresql, "groups")
+    shop.export()
+    facts = books().select("author", "genres", "year", book_id="id").head(200)
+    expected = shop.model.score(reviews(), items=facts, **LOG).rename({"book_id": "id"})
+    assert_same_scores(postgresql.query("SELECT * FROM reviews_truestars"), expected, "id")
+
+
+def test_every_kind_of_write(shop):
+    shop.export()
+    for change in (
+        "INSERT INTO reviews VALUES (1, 'a', 5, 1), (199, 'a', 1, 2), (777, 'a', 3, 3)",
+        "INSERT INTO reviews VALUES (NULL, 'a', 5, 4), (198, 'a', NULL, 5), (197, 'a', 99, 6)",
+        "INSERT INTO books (id, author) VALUES (777, 'Ann'), (778, 'ann')",
+        "UPDATE reviews SET stars = 6 - stars WHERE book_id < 9",
+        "UPDATE reviews SET book_id = 3 WHERE book_id IN (2, 199)",
+        "UPDATE reviews SET at = -at, reader = reader || '' WHERE id % 2 = 0",
+        "UPDATE books SET author = 'O''Brien', genres = 'Noir', year = NULL WHERE id < 5",
+        "UPDATE books SET id = 779 WHERE id = 7",
+        "DELETE FROM reviews WHERE book_id IN (4, 198)",
+        "DELETE FROM books WHERE id IN (5, 778)",
+        "INSERT INTO reviews VALUES (8, 'b', 2, 7, 1), (9, 'b', 2, 8, 99999) "
+        "ON CONFLICT (id) DO UPDATE SET book_id = excluded.book_id",
+        "BEGIN; INSERT INTO reviews VALUES (10, 'c', 1, 9); SAVEPOINT s; DELETE FROM reviews; "
+        "ROLLBACK TO s; COMMIT",
+        "BEGIN; INSERT INTO reviews VALUES (11, 'd', 1, 10); TRUNCATE reviews; "
+        "INSERT INTO reviews VALUES (12, 'd', 4, 11); COMMIT",
+        "TRUNCATE books; INSERT INTO books (id) VALUES (12), (13)",
+    ):
+        shop.execute(change)
+        shop.check()
+
+
+def test_concurrent_writes_with_a_backfill_and_a_refit_among_them(shop):
+    refit = truestars.Model(truestars.fit(books(), average="mean", count="votes").prior)
+    with shop.busy():
+        time.sleep(0.2)
+        shop.export()
+        time.sleep(1)
+    shop.check()
+    with shop.busy():
+        time.sleep(0.2)
+        shop.export(shop.model if "rater" in shop.options else refit)
+        time.sleep(0.5)
+    shop.check()
+
+
+def test_transactions_that_cross_do_not_wait_for_each_other(shop):
+    shop.export()
+    with shop.engine.connect() as first, shop.engine.connect() as second:
+        for at, (connection, book) in enumerate([(first, 1), (second, 2), (first, 2), (second, 1)]):
+            connection.execute("SET lock_timeout = '500ms'")
+            connection.execute(f"INSERT INTO reviews VALUES ({book}, 'new {at}', 1, {at})")
+    shop.check()
+
+
+def test_a_refit_waits_for_a_writer_that_has_read_the_view(postgresql):
+    shop = Shop(postgresql, "groups")
+    shop.export()
+    with postgresql.connect() as writer, ThreadPoolExecutor(1) as pool:
+        writer.execute("SELECT * FROM reviews_truestars LIMIT 1")
+        writer.execute("UPDATE books SET author = 'Ann' WHERE id = 1")
+        refit = pool.submit(shop.export)
+        time.sleep(1.5)  # longer than PostgreSQL waits before it looks for a deadlock
+        writer.execute("INSERT INTO reviews VALUES (1, 'a', 5, 1)")
+        assert not refit.done()
+        writer.commit()
+        refit.result()
+    shop.check()
+
+
+def test_the_top_20_reads_the_index(shop):
+    shop.execute("""
+        INSERT INTO books (id) SELECT generate_series(200, 20000);
+        INSERT INTO reviews SELECT k, 'a', 1 + k % 5, k FROM generate_series(200, 20000) AS k;
+        ANALYZE books
+    """)
+    shop.export()
+    key = "id" if "items" in shop.options else "book_id"
+    top = f"SELECT * FROM reviews_truestars ORDER BY score DESC, {key} LIMIT 20"
+    plan = "\n".join(shop.engine.query(f"EXPLAIN {top}").to_series())
+    assert "Index Scan using reviews_truestars_by_score" in plan
+    assert "Sort" not in plan
+    assert "Seq Scan" not in plan
+
+
+def test_a_change_that_bears_on_no_score_leaves_the_totals_alone(postgresql):
+    shop = Shop(postgresql, "groups")
+    shop.export()
+    versions = "SELECT item, xmin::text FROM reviews_truestars_totals ORDER BY item"
+    before = postgresql.query(versions)
+    shop.execute("UPDATE books SET price = 9; UPDATE reviews SET reader = 'anonymous'")
+    assert postgresql.query(versions).equals(before)
+
+
+def test_a_transaction_can_ask_to_see_its_own_reviews(postgresql):
+    Shop(postgresql, "plain").export()
+    with postgresql.connect() as connection:
+        connection.execute("SET CONSTRAINTS reviews_truestars_commit IMMEDIATE")
+        connection.execute("INSERT INTO reviews VALUES (5000, 'a', 5, 1)")
+        found = connection.execute("SELECT ratings FROM reviews_truestars WHERE book_id = 5000")
+        assert found.fetchall() == [(1,)]
+
+
+def test_a_writer_needs_no_new_rights(postgresql):
+    shop = Shop(postgresql, "groups")
+    shop.export()
+    role = f"writer_{postgresql.schema}"
+    shop.execute(f"""
+        CREATE ROLE {role};
+        GRANT USAGE ON SCHEMA {postgresql.schema} TO {role};
+        GRANT INSERT ON reviews TO {role};
+        SET ROLE {role};
+        CREATE TEMPORARY TABLE reviews_truestars_pending (unrelated int);
+        INSERT INTO reviews VALUES (1, 'a', 5, 1, 99999);
+    """)
+    shop.execute("RESET ROLE; DROP TABLE pg_temp.reviews_truestars_pending")
+    shop.check()
+
+
+def test_the_same_name_on_another_table_stops_watching_the_first(postgresql):
+    shop = Shop(postgresql, "plain")
+    postgresql.create("old_reviews", reviews().head(10))
+    postgresql.run(
+        shop.model.sql("postgresql", "old_reviews", view="reviews_truestars", live=True, **LOG)
+    )
+    shop.export()
+    shop.execute("DELETE FROM old_reviews")
+    shop.check()
+
+
+def test_a_script_that_fails_leaves_nothing(postgresql):
+    shop = Shop(postgresql, "groups")
+    shop.execute("ALTER TABLE books ADD score int")
+    with pytest.raises(psycopg.errors.DuplicateColumn):
+        shop.export()
+    shop.execute("ROLLBACK")
+    assert postgresql.query("SELECT to_regclass('reviews_truestars_totals')").item() is None
+
+
+def test_awkward_names(postgresql):
+    odd = 'it\'s $truestars$ $$ "x" \\ %I ' + "é" * 12
+    log = reviews().select(pl.col("reader").alias(odd), NEW=pl.col("stars") - 0.1)
+    postgresql.create(odd, log.head(100))
+    model = truestars.fit(log, item=odd, rating="NEW", scale=(0, 5))
+    script = model.sql("postgresql", f"{postgresql.schema}.{odd}", live=True)
+    postgresql.run(script)
+    postgresql.create("more", log.slice(100))
+    postgresql.execute(f"INSERT INTO {postgresql.name(odd)} SELECT * FROM more")
+    assert_same_scores(postgresql.query(f"SELECT * FROM {script.view}"), model.score(log), odd)
