@@ -12,6 +12,7 @@ from truestars.printable import printable
 from truestars.reporting.figures.canvas import FONT, FONT_SIZE
 
 _POINTS_PER_INCH = 72
+_SLACK = 0.94  # hinting widens small text
 _NOT_IN_XML = "\ufffe\uffff"
 _PLACEHOLDER_FONTS = ("Last Resort", "LastResort", ".LastResort")  # a box for every character
 
@@ -22,7 +23,7 @@ def letter(label: Text, text: str, inches: float, *, for_browser: bool) -> None:
     A browser finds its own fonts. Matplotlib gets an installed font that has each character, and
     one that no font has is spelled out, as in `\\u767d`.
     """
-    room = inches * _POINTS_PER_INCH / FONT_SIZE - _width("…")
+    room = _SLACK * inches * _POINTS_PER_INCH / FONT_SIZE - _width("…")
     pieces, families = [], [FONT]
     for character in printable(text):
         family = FONT if for_browser else _family_with(character)
@@ -46,7 +47,9 @@ def width(text: str) -> float:
 
 
 def _font(family: str) -> FT2Font:
-    return font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family])))
+    return font_manager.get_font(
+        font_manager.findfont(font_manager.FontProperties(family=[family]))
+    )
 
 
 @cache

@@ -7,7 +7,7 @@ from truestars.reporting.numbers.fits import Beta, Curve, Sample
 from truestars.reporting.sentences.blocks import Picture, Section, Table
 from truestars.reporting.sentences.words import Words, cause, mark, weight
 
-CLOSE, LOOSE = 0.03, 0.08  # distances
+SLIGHT, CLOSE, LOOSE = 0.005, 0.03, 0.08  # distances
 FEW_SETTLED = 100  # below this, chance alone makes a loose fit
 
 
@@ -129,6 +129,8 @@ def _trend(fit: Beta) -> str:
     if len(steps) == 1:
         return "No other strength of smoothing could be fitted."
     best = min(steps, key=lambda step: step.distance)
+    if max(step.distance for step in steps) - best.distance < SLIGHT:
+        return "The strength of the smoothing makes little difference to the fit."
     changes = [after.distance - before.distance for before, after in pairwise(steps)]
     if max(changes) < 0:
         return "Each doubling of the smoothing weight improves the fit."

@@ -39,8 +39,8 @@ def findings(numbers: Numbers) -> list[Finding]:
             "How narrow the ratings are",
             words.span((low, high)),
             f"Once chance is allowed for, about 80% of rated items lie in this range, which is "
-            f"{percent((high - low) / numbers.scale.span)} of the scale. The middle 80% of raw averages run from "
-            f"{words.span(averages.middle)}.",
+            f"{percent((high - low) / numbers.scale.span)} of the scale. The middle 80% of raw "
+            f"averages run from {words.span(averages.middle)}.",
         ),
         Finding(
             "What a score is worth",

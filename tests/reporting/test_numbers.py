@@ -1,0 +1,164 @@
+"""The report's figures, against outside answers and known truths."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy import stats
+
+import truestars
+from truestars.errors import InputError
+from truestars.reporting import report
+from truestars.reporting.numbers.histogram import Histogram
+from truestars.reporting.numbers.marks import Marks
+from truestars.reporting.numbers.population import Population
+from truestars.scale import Scale
+
+
+@pytest.fixture(scope="module")
+def scored(books):
+    return truestars.fit(books).score(books)
+
+
+def test_the_shard_shows_what_the_post_found(shared):
+    numbers = report(shared / "data/goodreads/post-shard.csv").numbers
+    assert numbers.averages.at_good == pytest.approx(0.08, abs=0.01)
+    assert numbers.averages.between == pytest.approx(0.5, abs=0.02)
+    assert numbers.compression.adjusted.middle == pytest.approx((3.6, 4.2), abs=0.03)
+    assert numbers.compression.adjusted.below_good == pytest.approx(2 / 3, abs=0.02)
+
+
+def test_the_dirichlet_is_too_narrow_for_childrens_books(shared):
+    fit = report(shared / "data/goodreads/childrens-books.txt").numbers.dirichlet
+    assert fit.implied.spread < 0.7 * fit.sample.spread < 0.7 * fit.drawn.spread
+
+
+@pytest.mark.parametrize(
+    ("scale", "expected"),
+    [
+        (Scale(1, 5, 5), (3, 4, 4.5)),
+        (Scale(0.5, 5, 10), (3, 4, 4.5)),
+        (Scale(1, 10, 10), (6, 8, 9)),
+        (Scale(0, 1, 2), (0.5, 0.8, 0.9)),
+        (Scale(0, 100), (50, 80, 90)),
+        (Scale(-2, 2, 5), (0, 1, 1.5)),
+    ],
+)
+def test_marks_are_round_on_any_scale(scale, expected):
+    marks = Marks.of(scale)
+    assert (marks.middle, marks.good, marks.great) == expected
+
+
+@pytest.mark.parametrize("decimals", [1, 2])
+@pytest.mark.parametrize("items", [300, 100_000])
+def test_rounded_averages_do_not_make_a_comb(decimals, items):
+    possible = np.arange(1, 10, 10.0**-decimals).round(decimals)
+    values = np.tile(possible, max(items // len(possible), 1))
+    histogram = Histogram.of(values, 1, 10)
+    assert histogram.shares.sum() == pytest.approx(1)
+    assert len(set(histogram.shares[1:-2])) == 1
+
+
+def test_raw_shares_count_rated_items_only(full, scored):
+    average, found = scored["average"].drop_nulls(), full.numbers.averages
+    assert full.numbers.size.unrated == scored["average"].null_count() > 0
+    assert found.at_good == pytest.approx((average == 4).mean())
+    assert found.between == pytest.approx(average.is_between(3, 4, closed="none").mean())
+    assert found.spikes.sum() == pytest.approx((average % 1 == 0).mean())
+    assert full.numbers.funnel.items.items.sum() == len(average)
+
+
+def test_the_funnel_holds_nine_in_ten_when_items_are_equal():
+    rng = np.random.default_rng(3)
+    stars = rng.multinomial(rng.integers(10, 500, 5000), [0.05, 0.1, 0.2, 0.35, 0.3])
+    result = report(pl.DataFrame(stars, schema=[f"stars_{k}" for k in range(1, 6)]))
+    assert result.numbers.funnel.outside == pytest.approx(0.1, abs=0.015)
+    assert "really differ" not in str(result.text)
+
+
+def test_a_true_dirichlet_matches_what_it_implies_and_not_the_posts_curve(full):
+    fit = full.numbers.dirichlet
+    assert fit.weight == pytest.approx(34, rel=0.08)
+    assert fit.implied.spread == pytest.approx(fit.sample.spread, rel=0.04)
+    assert fit.implied.distance < 0.03 < 0.08 < fit.drawn.distance
+    assert "about as wide as the data" in str(full.text)
+
+
+def test_the_beta_and_its_distance_match_scipy(full, scored):
+    fit, settled = full.numbers.beta, scored.filter(pl.col("ratings") >= 50)
+    count, average = settled["ratings"].to_numpy(), settled["average"].to_numpy()
+    weight = fit.smoothing_weight
+    smoothed = (weight * fit.smoothing_mean + count * average) / (weight + count)
+    a, b, *ends = stats.beta.fit(smoothed, floc=1, fscale=4)
+    theirs = stats.beta(a, b, *ends)
+    assert (fit.mean, fit.weight) == pytest.approx((theirs.mean(), a + b), rel=1e-5)
+    assert fit.curve.distance == pytest.approx(stats.kstest(smoothed, theirs.cdf)[0], rel=1e-3)
+
+
+def test_the_beta_is_the_one_that_the_method_fits(full, books):
+    curves = truestars.fit(books, method="beta").prior.curves
+    fit = full.numbers.beta
+    assert (fit.mean, fit.weight) == pytest.approx((curves.mean[0], curves.weight[0]))
+
+
+def test_true_means_of_thumbs_are_recovered(full):
+    other, truth = full.numbers.other, stats.beta(6, 2)
+    assert other.middle == pytest.approx(truth.ppf([0.1, 0.9]), abs=0.015)
+    assert other.spread == pytest.approx(truth.std(), rel=0.05)
+
+
+def test_two_items_with_enough_ratings_are_in_order_nine_times_in_ten(games):
+    count = Population.of("", truestars.fit(games).prior).tell_apart
+    rng = np.random.default_rng(4)
+    true = rng.beta(6, 2, (2, 100_000))
+    seen = rng.binomial(count, true)
+    agreement = np.sign(true[0] - true[1]) * np.sign(seen[0] - seen[1])
+    assert (1 + agreement.mean()) / 2 == pytest.approx(0.9, abs=0.01)
+
+
+def test_conditions_choose_the_items_and_leave_the_analysis_alone(full, books, scored):
+    numbers = report(books, where="year >= 2010", min_ratings=5, top=3).numbers
+    chosen = scored.filter(pl.col("year") >= 2010, pl.col("ratings") >= 5)
+    best = chosen.sort("score", descending=True).head(3)
+    assert [(item.name, item.score) for item in numbers.items.top] == best["title", "score"].rows()
+    move = chosen["score"] - chosen["average"]
+    for item, most in (
+        (numbers.items.raised[0], move.max()),
+        (numbers.items.lowered[0], move.min()),
+    ):
+        assert item.score - item.average == most
+    assert numbers.averages.middle == full.numbers.averages.middle
+
+
+def test_items_that_move_alike_are_listed_once(full, scored):
+    lowered = full.numbers.items.lowered
+    assert len({(item.average, item.ratings) for item in lowered}) == len(lowered) == 5
+    first = lowered[0]
+    assert first.alike == len(scored.filter(average=first.average, ratings=first.ratings)) - 1 > 0
+
+
+def test_a_borrowed_model_gives_the_scores_but_does_not_describe_the_catalogue(full, books):
+    numbers = report(books, model="fontenot").numbers
+    best = numbers.items.top[0]
+    expected = (45.774 * 3.881 + best.ratings * best.average) / (45.774 + best.ratings)
+    assert best.score == pytest.approx(expected)
+    assert numbers.population.middle == full.numbers.population.middle
+
+
+def test_row_order_changes_no_finding(full, books):
+    text = report(books.reverse()).text
+    assert text.findings == full.text.findings
+    assert text.sections[:7] == full.text.sections[:7]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"top": 0}, "1 to 500"),
+        ({"top": 501}, "1 to 500"),
+        ({"model": "goodreads", "by": "year"}, "already fitted"),
+        ({"against": pl.DataFrame({"a": ["x"]})}, "--against"),
+    ],
+)
+def test_bad_options_are_refused(books, options, message):
+    with pytest.raises(InputError, match=message):
+        report(books, **options)
