@@ -93,11 +93,12 @@ def stated_top(cells: pl.Series) -> float | None:
 def counts(columns: Sequence[pl.Series]) -> Floats:
     """Columns of counts, as an array of rows by columns."""
     frame = pl.DataFrame({str(k): _number_or_text(cells) for k, cells in enumerate(columns)})
-    quick = frame.select(_plain_counts(cells) for cells in frame)
-    values = np.empty((frame.width, frame.height))
-    for row, cells, plain in zip(values, frame, quick, strict=True):
-        row[:] = _finish(cells, plain, _count_reader(cells, plain))
-    return values.T
+    quick = frame.lazy().select(_plain_counts(cells) for cells in frame).collect()
+    values: Floats = quick.to_numpy(order="fortran", writable=True)
+    for column, cells, plain in zip(values.T, frame, quick, strict=True):
+        if plain.null_count() > cells.null_count():
+            column[:] = _finish(cells, plain, _count_reader(cells, plain))
+    return values
 
 
 def ratings(
@@ -117,7 +118,7 @@ def numbers(cells: pl.Series) -> pl.Series:
     """Any column as floats, with null where a cell is empty or is no number."""
     cells = _number_or_text(cells)
     plain, thousands = cells.cast(pl.Float64, strict=False), ","
-    if cells.dtype == pl.String and cells.str.contains(r"^[-\d.\s]+,(\d\d?|\d{4,})\s*$").any():
+    if plain.count() < cells.count() and cells.str.contains(r"^[-\d.\s]+,(\d\d?|\d{4,})\s*$").any():
         plain, thousands = plain.clear(len(cells)), "."  # decimal commas: 1.234 is a thousand
     values = _finish(cells, plain, lambda text: number_in(text, thousands))
     return pl.Series(cells.name, np.where(np.isinf(values), np.nan, values), nan_to_null=True)

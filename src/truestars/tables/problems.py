@@ -43,8 +43,9 @@ def flaw_faults(flaws: pl.Series | None) -> list[Fault]:
 
 
 def count_faults(values: Floats, cells: pl.Series) -> list[Fault]:
-    odd = (values < 0) | (values > limits.COUNT) | (values > np.floor(values))
-    if not odd.any():
+    odd = values > np.floor(values)
+    smallest, largest = np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)
+    if smallest >= 0 and largest <= limits.COUNT and not odd.any():
         return []
     return [
         Fault(np.isinf(values), cells, "is not a count"),

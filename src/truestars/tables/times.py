@@ -12,7 +12,8 @@ from truestars.ratings import Floats, Mask
 from truestars.tables.cells import as_text, numbers
 from truestars.tables.wording import quoted
 
-# Formats apply to text whose date has single spaces in place of its punctuation.
+_ISO = ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f%#z"]
+# The other formats apply to text whose date has single spaces in place of its punctuation.
 _DATES = ("%Y %m %d", "%d %B %Y", "%B %d %Y", "%a %d %B %Y", "%a %B %d %Y", "%Y %B %d")
 _DAY_FIRST = ("%d %m %y", "%d %m %Y")
 _MONTH_FIRST = ("%m %d %y", "%m %d %Y")
@@ -47,10 +48,12 @@ class Clock:
         return ~(np.isnan(day_first) & np.isnan(month_first))
 
     def times(self) -> Floats:
-        """Numbers in the order of the times; NaN where a cell is no time."""
+        """Hand over numbers in the order of the times added; NaN where a cell is no time."""
+        day_first, month_first = self._day_first, self._month_first
+        self._day_first, self._month_first = [], []
         if self._example is None:
-            return np.concatenate(self._day_first)
-        orders = np.concatenate(self._day_first), np.concatenate(self._month_first)
+            return np.concatenate(day_first)
+        orders = np.concatenate(day_first), np.concatenate(month_first)
         read = ~(np.isnan(orders[0]) & np.isnan(orders[1]))
         fitting = [times for times in orders if not np.isnan(times[read]).any()]
         if len(fitting) == 1:
@@ -59,6 +62,8 @@ class Clock:
         raise InputError(f"{self._example}, in which {doubt}. Write them as year-month-day.")
 
     def _as_dates(self, cells: pl.Series) -> tuple[Floats, Floats]:
+        if (iso := _seconds(cells, _ISO)).count() == cells.count():
+            return (times := iso.to_numpy()), times
         texts = cells.drop_nulls().unique(maintain_order=True)
         spaced = _spaced(texts)
         plain = _seconds(spaced, [*_with_clocks(_DATES), *_WHOLE])
@@ -93,13 +98,12 @@ def _with_clocks(dates: Iterable[str]) -> list[str]:
 
 def _spaced(texts: pl.Series) -> pl.Series:
     """`2024-01-31T09:00Z` as `2024 01 31 09:00+00`, and `Jan. 31st, 2024` as `Jan 31 2024`."""
-    halves = pl.first().str.strip_chars().str.extract_groups(r"(?s)^(.*?)T?(\d\d?:\d\d.*)?$")
-    date = halves.struct[0].str.replace(r"(\d)(?:st|nd|rd|th)\b", "$1").str.replace(" at $", "")
-    date = date.str.replace_all(r"[-/.,\s]+", " ").str.strip_chars()
-    clock = halves.struct[1].str.replace(r" ?(Z|UTC|GMT)$", "+00")
-    return texts.to_frame().select(pl.concat_str(date, clock, separator=" ", ignore_nulls=True))[
-        :, 0
-    ]
+    clock = pl.first().str.extract(r"\d\d?:\d\d.*", 0).str.strip_chars()
+    date = pl.first().str.replace(r"(?s)(T| at )?\d\d?:\d\d.*", "")
+    date = date.str.replace(r"(\d)(?:st|nd|rd|th)\b", "$1").str.replace_all(r"[-/.,\s]+", " ")
+    parts = date.str.strip_chars(), clock.str.replace(r" ?(Z|UTC|GMT)$", "+00")
+    spaced = pl.concat_str(parts, separator=" ", ignore_nulls=True)
+    return texts.to_frame().lazy().select(spaced).collect().to_series()
 
 
 def _seconds(texts: pl.Series, formats: list[str]) -> pl.Series:
@@ -119,4 +123,4 @@ def _parse(texts: pl.Series, form: str) -> pl.Series:
         texts, form = texts + " 1", form + " %d"
     moment = pl.first().str.to_datetime(form, time_unit="ms", strict=False, cache=False)
     seconds = pl.when(moment.dt.year().is_between(*_YEARS)).then(moment.to_physical() / 1000)
-    return texts.to_frame().select(seconds).to_series()
+    return texts.to_frame().lazy().select(seconds).collect().to_series()

@@ -1,7 +1,6 @@
 """How a delimited file is laid out, from its first lines."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 _SEPARATORS = ("\t", ";", ",", "|", "::")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _STAND_IN = "\x1f"  # for a separator of several characters, which the csv module cannot take
 
 
@@ -38,7 +38,7 @@ class Dialect:
 
 
 def sniff(head: str, separator: str | None, name: str) -> Dialect:
-    lines = list(islice(io.StringIO(head, newline=""), 2000))
+    lines = [line[0] for line in islice(_LINE.finditer(head), 4 * header.ROWS)]
     if separator is not None:
         separator = {"\\t": "\t", "tab": "\t"}.get(separator, separator)
         if not separator or set(separator) & set('"\r\n'):
@@ -97,6 +97,8 @@ def _first_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list
 
 def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
     """How many of the first rows a separator splits into equally many cells, and into how many."""
+    if not any(separator in line for line in lines[: header.ROWS]):
+        return 0, 0
     widths = Counter(len(row) for row in _first_rows(lines, separator)[0] if row)
-    common = [(rows, width) for width, rows in widths.items() if 3 * rows >= widths[1]]
+    common = [(rows, width) for width, rows in widths.items() if 3 * rows > widths[1]]
     return max(((rows, width) for rows, width in common if width > 1), default=(0, 0))

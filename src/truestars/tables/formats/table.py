@@ -15,7 +15,7 @@ Place = tuple[Part, int]
 
 SAMPLE_ROWS = 1000
 _SAMPLE_RUNS = 10  # runs of neighbouring rows, so that a sorted log shows its repeats
-_SAMPLED_FROM = 20_000  # rows of a file that a sample is drawn from
+_SAMPLED_FROM = 10_000  # rows of a file that a sample is drawn from
 _BATCH_ROWS = 1 << 19
 
 

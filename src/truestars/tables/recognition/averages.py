@@ -20,21 +20,9 @@ class Pair(NamedTuple):
 
 
 def average_columns(sample: Sample) -> list[str]:
-    return [
-        column
-        for column, name in sample.names.items()
-        if _names_average(name)
-        and not sample.is_numbered(column)
-        and sample.holds_ratings(column)
-        # "Rate" is also a price, and "ratings" or "total score" a count.
-        and not (name.of(Kind.RATING) == {"rate"} and (sample.ratings(column) > 10).any())
-        and not (
-            _names_count(name)
-            and not sample.is_empty(column)
-            and sample.holds_counts(column)
-            and _has_rival(sample, column)
-        )
-    ]
+    named = [c for c, name in sample.names.items() if _names_average(name)]
+    named = [c for c in named if not sample.is_numbered(c) and sample.holds_ratings(c)]
+    return [column for column in named if not _is_something_else(sample, column, len(named) > 1)]
 
 
 def count_columns(sample: Sample) -> list[str]:
@@ -91,6 +79,8 @@ def _names_count(name: Name) -> bool:
         return False
     if name.has(Kind.RATINGS, Kind.VOTES, Kind.REVIEWS):
         return not name.has(Kind.RATING) or name.has(Kind.COUNT, Kind.TOTAL, Kind.VOTES)
+    if name.of(Kind.RATING) - {"rating"} and not name.has(Kind.COUNT):
+        return False  # "total score"
     if name.has(Kind.RATING, Kind.VOTE, Kind.REVIEW, Kind.RATER):
         return name.has(Kind.COUNT, Kind.TOTAL) and not (name.has(Kind.RATER) and _is_serial(name))
     return name.kinds <= {Kind.COUNT, Kind.TOTAL, Kind.FILLER} and not _is_serial(name)
@@ -104,8 +94,16 @@ def _is_serial(name: Name) -> bool:
     )
 
 
-def _has_rival(sample: Sample, column: str) -> bool:
-    return any(other != column and _names_average(name) for other, name in sample.names.items())
+def _is_something_else(sample: Sample, column: str, has_rivals: bool) -> bool:
+    """`Rate` may be a price, `ratings` a count, and `total stars` a sum."""
+    name, values = sample.names[column], sample.ratings(column)
+    if name.of(Kind.RATING) == {"rate"} and (values > 10).any():
+        return True
+    if sample.is_empty(column) or not sample.holds_counts(column):
+        return False
+    counts = (sample.counts(other) for other in count_columns(sample) if other != column)
+    is_sum = name.has(Kind.TOTAL) and any(not (values < count).any() for count in counts)
+    return is_sum or (has_rivals and _names_count(name))
 
 
 def _misfit(sample: Sample, pair: Pair, named: set[str | None]) -> tuple[int, ...] | None:
@@ -121,13 +119,6 @@ def _misfit(sample: Sample, pair: Pair, named: set[str | None]) -> tuple[int, ..
         return None
     values, counts = sample.ratings(pair.average), sample.counts(pair.total)
     several = np.isfinite(values) & (counts > 1)
-    if (
-        pair.average not in named
-        and average.has(Kind.TOTAL)
-        and several.any()
-        and (values >= counts)[several].all()
-    ):
-        return None  # a sum of stars
     if guessed and all(sites) and sites[0] != sites[1]:
         return None
     return (

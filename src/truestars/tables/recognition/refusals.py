@@ -65,7 +65,7 @@ def no_count(sample: Sample, average: str) -> InputError:
 
 def no_average(sample: Sample, count: str) -> InputError:
     others = [c for c in _number_columns(sample) if c != count]
-    likely = average_columns(sample) or list(filter(sample.holds_ratings, others))
+    likely = [c for c in others if sample.holds_ratings(c) and not sample.holds_counts(c)]
     example = next(
         (f", for example: {as_options(average=c, count=count)}" for c in likely if c != count), "."
     )
