@@ -22,7 +22,7 @@ class Population:
     middle: tuple[float, float]  # the range of the middle 80%
     median: float
     spread: float  # the standard deviation
-    half_say: int  # the count from which an item's own ratings outweigh the prior
+    half_say: int  # the count from which even a high average outweighs the prior
     tell_apart: int  # the count that each of two random items needs
     score: Floats
     density: Floats  # at each `score`
@@ -36,7 +36,7 @@ class Population:
         # Averages of n ratings correlate with true means by r = √(n / (n + weight)), and two such
         # normal pairs agree in order with chance ½ + asin(r) / π (Sheppard's formula).
         correlation = math.sin(math.pi * (SURE - 0.5))
-        tell_apart = _outweighing(prior, correlation**2 / (1 - correlation**2))
+        tell_apart = _least_count(prior, correlation**2)
         count = np.geomspace(1, max(10_000, 10 * tell_apart), 200)
         return cls(
             name=name,
@@ -44,7 +44,7 @@ class Population:
             middle=(low, high),
             median=median,
             spread=float(np.interp(np.arange(0.05, 100, 0.1), share, score).std()),
-            half_say=_outweighing(prior, 1),
+            half_say=_least_count(prior, 0.5, praised=True),
             tell_apart=tell_apart,
             score=(score[1:] + score[:-1]) / 2,
             density=np.diff(share) / 100 / np.diff(score),
@@ -78,11 +78,15 @@ def _along(prior: Prior, curve: Sequence[float] | Floats, count: Floats) -> Floa
     return np.interp(np.log(count), np.log(prior.curves.count), curve)
 
 
-def _outweighing(prior: Prior, times: float) -> int:
-    """The least count that is `times` the prior weight at that count."""
-    low, high = 1, math.ceil(times * max(prior.curves.weight))
+def _least_count(prior: Prior, share: float, *, praised: bool = False) -> int:
+    """The count from which an average, a high one if `praised`, has this share of the say."""
+    low, high = (
+        1,
+        math.ceil(share / (1 - share) * max(prior.curves.weight) + prior.curves.count[-1]),
+    )
     while low < high:
-        count = (low + high) // 2
-        enough = count >= times * weight(prior, np.array([count], dtype=np.float64))[0]
-        low, high = (low, count) if enough else (count + 1, high)
+        count = np.array([middle := (low + high) // 2], dtype=np.float64)
+        believed = _along(prior, prior.curves.praise, count) if praised else 1
+        enough = (believed * count / (count + weight(prior, count)))[0] >= share
+        low, high = (low, middle) if enough else (middle + 1, high)
     return low

@@ -43,7 +43,7 @@ def against(first: Population, second: Population) -> Section:
         "Median true mean",
         "Middle 80% of true means",
         "Their standard deviation",
-        "Ratings before merit outweighs chance",
+        "Ratings before a high average is mostly merit",
         "Ratings to tell two items apart",
     ]
     rows = list(zip(labels, column(first), column(second), strict=True))

@@ -52,7 +52,7 @@ def findings(numbers: Numbers) -> list[Finding]:
         Finding(
             "When an average means something",
             counted(population.half_say, "rating"),
-            "From there on, averages differ more by merit than by chance"
+            "From there on, a high average is more merit than luck or flattery"
             + (
                 f"; {percent(numbers.size.too_few)} of rated items have fewer. "
                 if numbers.size.too_few
