@@ -140,12 +140,17 @@ def test_a_file_without_a_rating_column_is_no_file_of_zeros(save):
             read(source, {})
 
 
+def test_an_earlier_result_in_the_folder_is_not_counted_again(save):
+    save(FRAME.with_columns(prior_mean=4, prior_weight=9).write_csv(), "ranked.csv")
+    assert len(read(save(CSV).parent, {}).ratings) == 3
+
+
 def test_an_archive_of_several_tables(save, caplog):
     films, log = "movieId,title\n1,Heat\n2,Up\n", "userId,movieId,rating\n1,2,4\n2,2,5\n"
     path = save(zipped({"ml/movies.csv": films, "ml/ratings.csv": log}), "ml.zip")
     catalogue = read(path, {"items": path / "movies.csv"})
     assert catalogue.table.rows() == [("2", "Up"), ("1", "Heat")]
-    assert "no ratings in" in caplog.text
+    assert "Skipped ml.zip/ml/movies.csv" in caplog.text
     with pytest.raises(InputError, match="Name one alone"):
         read(save(zipped({"books.csv": CSV, "ratings.csv": log})), {})
 

@@ -19,7 +19,7 @@ from truestars.tables.wording import counted, quoted
 logger = logging.getLogger(__name__)
 
 _NAMED = 10  # rows that a message names
-_MISREAD = 0.25  # more than this share of bad rows, and two more, means the columns were misread
+MISREAD = 0.25  # more than this share of bad rows, and two more, means the columns were misread
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class BadRows:
         """Warn, or stop. `excused` bad rows are gaps in the data, and no sign of a misreading."""
         if not self.count:
             return
-        if self.count == rows or self.count - excused > _MISREAD * rows + 2:
+        if self.count == rows or self.count - excused > MISREAD * rows + 2:
             raise InputError(
                 f"{self.count:,} of the {counted(rows, 'row')} of {self.source} cannot be right "
                 f"when read as {reading}:{self._lines(3)}\n"

@@ -1,7 +1,8 @@
 """From a source to a catalogue: open it, recognise its columns, and read it in its form."""
 
-import logging
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import polars as pl
 
@@ -15,8 +16,6 @@ from truestars.tables.logs import read_log
 from truestars.tables.recognition import NoRatings, Reading, recognise, roles
 from truestars.tables.summaries import read_summaries
 from truestars.tables.wording import listed
-
-logger = logging.getLogger(__name__)
 
 
 def read(source: Source, options: ReadOptions, model: Prior | None = None) -> Catalogue:
@@ -42,35 +41,49 @@ def _recognise(
 ) -> tuple[Reading, pl.DataFrame]:
     """Read the first part that has ratings, and leave in the table only the parts like it."""
 
-    def attempt(part: Part) -> tuple[Reading, pl.DataFrame] | InputError:
-        sample = table.sample(part)
+    def attempt(part: Part) -> Reading | InputError:
+        rows = sample(part)
         try:
-            return recognise(sample, options, part.name, model), sample
+            return recognise(rows, options, part.name, model)
         except InputError as error:
             return error
 
+    sample = cache(table.sample)
+    _skip_earlier_results(table)
     errors = []
     for first in table.parts:
-        if not isinstance(found := attempt(first), InputError):
-            break
-        errors.append(found)
-    else:
-        if all(table.sample(part).is_empty() for part in table.parts):
-            raise InputError(f"{table.name} has no rows.")
-        raise min(errors, key=lambda error: isinstance(error, NoRatings))
+        if isinstance(reading := attempt(first), Reading):
+            _skip_other_tables(
+                table, first, reading, lambda part: isinstance(attempt(part), Reading)
+            )
+            return reading, sample(first)
+        errors.append(reading)
+    if all(sample(part).is_empty() for part in table.parts):
+        raise InputError(f"{table.name} has no rows.")
+    raise min(errors, key=lambda error: isinstance(error, NoRatings))
 
-    reading = found[0]
+
+def _skip_earlier_results(table: Table) -> None:
+    """A result that was saved into the folder repeats the ratings that it was made from."""
+    results = [part for part in table.optional if {"prior_mean", "prior_weight"} <= {*part.columns}]
+    if 0 < len(results) < len(table.parts):
+        table.skip(results, "it is an earlier result")
+
+
+def _skip_other_tables(
+    table: Table, first: Part, reading: Reading, has_ratings: Callable[[Part], bool]
+) -> None:
+    """A part that lacks a column may be left out only if it plainly holds something else."""
     others = [part for part in table.parts if not reading.needs <= {*table.names(part).values()}]
     for part in others:
         columns = table.names(part).values()
         is_stray = part in table.optional and reading.rating_columns.isdisjoint(columns)
-        if not (is_stray and isinstance(attempt(part), InputError)):
+        if not is_stray or has_ratings(part):
             raise InputError(
                 f"{part.name} has no {listed(sorted(reading.needs - {*columns}))}, "
                 f"unlike {first.name}.\nTables that are read together need the same rating "
                 "columns. Name one alone, or give a table of titles and other facts with --items."
             )
-    if others:
-        logger.warning("Found no ratings in %s.", listed((part.name for part in others), 10))
-    table.parts = [part for part in table.parts if part not in others]
-    return found
+    table.skip(others, "it has no ratings")
+    if table.optional and len(table.parts) > 1:
+        table.name += f" ({len(table.parts)} tables)"

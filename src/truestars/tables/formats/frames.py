@@ -1,12 +1,15 @@
 """Other libraries' frames as Polars frames, row for row."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
 
 from truestars.errors import InputError
 from truestars.tables.formats.part import FAILURES, distinct_names
+
+_UNCONVERTIBLE = (*FAILURES, ImportError, TypeError, ValueError, OverflowError, NotImplementedError)
 
 
 def as_polars(frame: Any) -> pl.LazyFrame:
@@ -22,6 +25,11 @@ def as_polars(frame: Any) -> pl.LazyFrame:
         raise InputError(
             f"Cannot read ratings from a {type(frame).__name__}. "
             "Give a path, several paths, or a pandas, Polars or Arrow frame."
+        )
+    if wrapped.implementation.is_spark_like():
+        raise InputError(
+            "Only fit and score run on Spark. Collect a sample with .toArrow(), "
+            "or write Parquet files."
         )
     return wrapped.lazy().collect().to_polars().lazy()
 
@@ -41,19 +49,13 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
 
 
 def _series(cells: Any) -> pl.Series:
-    cells = cells.rename(None)
-    failures = (*FAILURES, ImportError, TypeError, ValueError, OverflowError, NotImplementedError)
-    try:
-        series = pl.Series(cells)
-    except failures:  # pyarrow is absent, or the column has no one type
-        values = cells.astype(object).where(cells.notna(), None).tolist()
-        kinds = set(map(type, values)) - {type(None)}
-        try:
-            series = pl.Series(values, dtype=None if len(kinds) == 1 else pl.Object)
-        except failures:
-            series = pl.Series(values, dtype=pl.Object)
-    if series.dtype == pl.Object:
-        return pl.Series(
-            cells.map(str).astype(object).where(cells.notna(), None).tolist(), dtype=pl.String
-        )
-    return series
+    """A column in its own type, or as text if it has no one type that Polars knows."""
+    with suppress(*_UNCONVERTIBLE):  # as most types are where pyarrow is absent
+        if (series := pl.Series(cells.rename(None))).dtype != pl.Object:
+            return series
+    values = cells.astype(object).where(cells.notna(), None).tolist()
+    if len({type(value) for value in values if value is not None}) == 1:
+        with suppress(*_UNCONVERTIBLE):
+            if (series := pl.Series(values)).dtype != pl.Object:
+                return series
+    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)

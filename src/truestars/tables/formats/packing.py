@@ -38,17 +38,11 @@ def decompress(path: Path, magic: bytes, name: str, copy: Path) -> Path:
     return copy
 
 
-def open_zip(path: Path, name: str) -> zipfile.ZipFile:
-    """The archive, whose stated sizes the zipfile module holds it to."""
-    archive = zipfile.ZipFile(path)
-    try:
-        _check_size(sum(member.file_size for member in archive.infolist()), path, name)
-        if any(member.flag_bits & 1 for member in archive.infolist()):
-            raise InputError(f"{name} needs a password. Unpack it first.")
-    except InputError:
-        archive.close()
-        raise
-    return archive
+def check_zip(archive: zipfile.ZipFile, path: Path, name: str) -> None:
+    """The stated sizes will do, since the zipfile module holds an archive to them."""
+    _check_size(sum(member.file_size for member in archive.infolist()), path, name)
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise InputError(f"{name} needs a password. Unpack it first.")
 
 
 def _unpacked(path: Path, magic: bytes) -> Iterator[bytes]:

@@ -56,8 +56,10 @@ class Part:
 
 
 def unreadable(name: str, error: BaseException) -> InputError:
-    cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
-    return InputError(f"Cannot read {name}, which may be damaged or cut off: {cause.rstrip('.')}.")
+    if isinstance(error, OSError) and error.strerror:
+        return InputError(f"Cannot read {name}: {error.strerror}.")
+    cause = str(error).partition("\n")[0][:200].rstrip(".")
+    return InputError(f"Cannot read {name}, which may be damaged or cut off: {cause}.")
 
 
 def check_width(columns: int, name: str) -> None:

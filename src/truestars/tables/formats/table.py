@@ -1,5 +1,6 @@
 """Several parts as one table, whatever the order and letter case of their columns."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ import polars as pl
 
 from truestars.errors import InputError
 from truestars.tables.formats.part import FAILURES, FLAW, Part, unreadable
+
+logger = logging.getLogger(__name__)
 
 Place = tuple[Part, int]
 
@@ -52,6 +55,11 @@ class Table:
             is_pattern = re.fullmatch(r"\*|\^.*\$", name, re.DOTALL)  # as Polars would take it
             names[column] = f"{name}_" if is_pattern else name
         return names
+
+    def skip(self, parts: Sequence[Part], why: str) -> None:
+        for part in parts:
+            logger.warning("Skipped %s: %s.", part.name, why)
+            self.parts.remove(part)
 
     def shared_columns(self) -> list[str]:
         first, *others = (self.names(part).values() for part in self.parts)

@@ -1,5 +1,6 @@
 """Find the column of averages and the column of counts that belongs with it."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ _NEUTRAL = (Kind.RATER, Kind.ITEM, Kind.SITE, Kind.REVIEW, Kind.REVIEWS, Kind.VO
 _OF_RATINGS = (Kind.RATING, Kind.RATINGS, Kind.VOTE, Kind.VOTES)
 _OF_AVERAGES = {*_NEUTRAL, *_OF_RATINGS, Kind.AVERAGE, Kind.TOTAL, Kind.ADJUSTED, Kind.FILLER}
 _OF_COUNTS = {*_NEUTRAL, *_OF_RATINGS, Kind.COUNT, Kind.TOTAL, Kind.SPREAD, Kind.FILLER}
+_LIKED = {"positive", "pos", "like", "likes", "approval"}
+_SERIAL = {"no", "nr", "num", "number", "#", "numero"}
 
 
 class Pair(NamedTuple):
@@ -43,7 +46,8 @@ def best_pairs(sample: Sample, average: str | None = None, count: str | None = N
         for pair in (Pair(a, c) for a in averages[:50] for c in counts[:50] if a != c)
         if (misfit := _misfit(sample, pair, named)) is not None
     }
-    pairs = [pair for pair, misfit in misfits.items() if misfit == min(misfits.values())]
+    least = min(misfits.values(), default=None)
+    pairs = [pair for pair, misfit in misfits.items() if misfit == least]
     # Of two averages for one count, "average" beats "score".
     plain = [pair for pair in pairs if sample.names[pair.average].has(Kind.AVERAGE)]
     pairs = [
@@ -54,20 +58,14 @@ def best_pairs(sample: Sample, average: str | None = None, count: str | None = N
     distinct = [
         pair
         for place, pair in enumerate(pairs)
-        if not any(all(map(_same, [sample] * 2, pair, other)) for other in pairs[:place])
+        if not any(all(map(partial(_same, sample), pair, other)) for other in pairs[:place])
     ]
     return _by_whole_stars(sample, distinct) if len(distinct) > 1 else distinct
 
 
 def _names_average(name: Name) -> bool:
     if name.has(Kind.SHARE):
-        liked = name.has(Kind.VERDICT) or name.of(Kind.THUMB) & {
-            "positive",
-            "pos",
-            "like",
-            "likes",
-            "approval",
-        }
+        liked = name.has(Kind.VERDICT) or name.of(Kind.THUMB) & _LIKED
         return bool(liked or name.has(Kind.RATING)) and not name.numbers
     # "Average" with a foreign word is an average of something else, such as a price.
     rating = name.has(Kind.RATING, Kind.RATINGS) or (name.has(Kind.AVERAGE) and not name.foreign)
@@ -81,17 +79,12 @@ def _names_count(name: Name) -> bool:
         return not name.has(Kind.RATING) or name.has(Kind.COUNT, Kind.TOTAL, Kind.VOTES)
     if name.of(Kind.RATING) - {"rating"} and not name.has(Kind.COUNT):
         return False  # "total score"
-    if name.has(Kind.RATING, Kind.VOTE, Kind.REVIEW, Kind.RATER):
-        return name.has(Kind.COUNT, Kind.TOTAL) and not (name.has(Kind.RATER) and _is_serial(name))
-    return name.kinds <= {Kind.COUNT, Kind.TOTAL, Kind.FILLER} and not _is_serial(name)
-
-
-def _is_serial(name: Name) -> bool:
-    """`No.` and `Customer number` count rows and people off; `number of users` does not."""
-    last = name.words[-1] if name.words else "no"
-    return last in {"no", "nr", "num", "number", "#", "numero"} or not name.has(
-        Kind.COUNT, Kind.TOTAL
-    )
+    if not name.has(Kind.COUNT, Kind.TOTAL):
+        return False
+    if name.has(Kind.RATING, Kind.VOTE, Kind.REVIEW):
+        return True
+    # "No." and "Customer number" count rows and people off; "number of users" does not.
+    return not name.has(Kind.ITEM, Kind.SITE) and name.words[-1] not in _SERIAL
 
 
 def _is_something_else(sample: Sample, column: str, has_rivals: bool) -> bool:
@@ -117,10 +110,10 @@ def _misfit(sample: Sample, pair: Pair, named: set[str | None]) -> tuple[int, ..
     ]
     if any(name.foreign & strangers for name in guessed):
         return None
-    values, counts = sample.ratings(pair.average), sample.counts(pair.total)
-    several = np.isfinite(values) & (counts > 1)
     if guessed and all(sites) and sites[0] != sites[1]:
         return None
+    values, counts = sample.ratings(pair.average), sample.counts(pair.total)
+    several = np.isfinite(values) & (counts > 1)
     return (
         sample.is_empty(pair.average) or bool(np.isnan(counts).all()),
         len(strangers),
@@ -133,15 +126,10 @@ def _misfit(sample: Sample, pair: Pair, named: set[str | None]) -> tuple[int, ..
 
 
 def _same(sample: Sample, one: str, other: str) -> bool:
-    return (
-        any(
-            np.allclose(a, b, rtol=0, atol=1e-9, equal_nan=True) and np.isfinite(a).any()
-            for a, b in (
-                (sample.counts(one), sample.counts(other)),
-                (sample.ratings(one), sample.ratings(other)),
-            )
-        )
-        or one == other
+    """Whether two columns hold the same numbers, as counts or as ratings."""
+    return one == other or any(
+        np.isfinite(read(one)).any() and np.allclose(read(one), read(other), rtol=0, equal_nan=True)
+        for read in (sample.counts, sample.ratings)
     )
 
 
