@@ -197,13 +197,22 @@ def test_a_workbook_keeps_its_types(read_text):
         (SAVED["json"][:-30], "not valid JSON"),
         ("title,average,count\n" + "A,4,5,12\n" * 3, "do not fit its header"),
         (zipped({}), "holds no table"),
-        (",".join(["a"] * (limits.COLUMNS + 1)) + "\n", "limit is 5,000"),
+        (",".join(["a"] * (limits.COLUMNS + 1)) + "\n", "over 5,000 columns"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_unusable_files(read_text, content, message):
     with pytest.raises(InputError, match=message):
         read_text(content)
+
+
+def test_a_cell_far_from_the_table(read_text):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=SHEET)))
+    book["Data"]["XFD200000"].number_format = "0.0"
+    assert len(read_text(written(book.save)).ratings) == 3
+    book["Data"]["XFD200000"] = "stray"
+    with pytest.raises(InputError, match="stray cells"):
+        read_text(written(book.save))
 
 
 def test_missing_paths(tmp_path):

@@ -64,7 +64,7 @@ def unreadable(name: str, error: BaseException) -> InputError:
 
 def check_width(columns: int, name: str) -> None:
     if columns > limits.COLUMNS:
-        raise InputError(f"{name} has {columns:,} columns, and the limit is {limits.COLUMNS:,}.")
+        raise InputError(f"{name} has over {limits.COLUMNS:,} columns, the limit.")
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -1,24 +1,59 @@
 """The sheets of Excel and OpenDocument workbooks."""
 
+import fnmatch
+import re
+import zipfile
 from pathlib import Path
 
 import fastexcel
 import polars as pl
 
+from truestars.errors import InputError
+from truestars.tables import limits
 from truestars.tables.formats import header
 from truestars.tables.formats.part import Part, check_width, distinct_names, unreadable
 
+_STATED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]')
 _EXACT = 2**53  # floats hold every whole number up to here
 
 
 def sheets(name: str, path: Path) -> dict[str, Part]:
     """Each visible sheet that has anything on it, by its name."""
+    _check_extent(name, path)
     try:
         book = fastexcel.read_excel(path.read_bytes())
         parts = {sheet: _sheet(book, sheet, f"{name}/{sheet}") for sheet in book.sheet_names}
     except fastexcel.FastExcelError as error:
         raise unreadable(name, error) from error
     return {sheet: part for sheet, part in parts.items() if part}
+
+
+def _check_extent(name: str, path: Path) -> None:
+    """fastexcel holds a sheet's whole rectangle in memory, and aborts if it cannot."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        for member in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+            with archive.open(member) as sheet:
+                stated = _STATED_CORNER.findall(start := sheet.read(4096))
+                if _area(stated) <= limits.SHEET_CELLS:
+                    continue
+                # The stated corner takes in cells that are only formatted.
+                if _area(_FILLED_CELL.findall(start + sheet.read())) > limits.SHEET_CELLS:
+                    raise InputError(
+                        f"A sheet of {name} spans over {limits.SHEET_CELLS:,} cells, the limit. "
+                        "Delete any stray cells far from the table."
+                    )
+
+
+def _area(cells: list[tuple[bytes, bytes]]) -> int:
+    """The number of cells from A1 to the furthest of these columns and rows."""
+    columns = (
+        sum(26**place * (letter - ord("A") + 1) for place, letter in enumerate(letters[::-1]))
+        for letters in {letters for letters, _ in cells}
+    )
+    return max(columns, default=0) * max((int(row) for _, row in cells), default=0)
 
 
 def _sheet(book: fastexcel.ExcelReader, sheet: str, name: str) -> Part | None:

@@ -1,5 +1,6 @@
 """A sample of a table, whose columns are parsed only when a rule asks about them."""
 
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -17,6 +18,7 @@ class Sample:
         self.inner = inner_columns(frame, wanted)
         self.frame = frame.with_columns(**self.inner) if self.inner else frame
         self.names = {column: parse(column) for column in self.frame.columns}
+        self._series = Counter(name.words for name in self.names.values() if name.numbers)
         self._counts: dict[str, Floats] = {}
         self._ratings: dict[str, Floats] = {}
 
@@ -51,9 +53,8 @@ class Sample:
 
     def is_numbered(self, column: str) -> bool:
         """Whether a column is one of a series, such as `1 star` to `5 star`."""
-        own = self.names[column]
-        alike = (name.words == own.words for name in self.names.values() if name.numbers)
-        return bool(own.numbers) and sum(alike) >= 3
+        name = self.names[column]
+        return bool(name.numbers) and self._series[name.words] >= 3
 
     def is_empty(self, column: str) -> bool:
         return bool(np.isnan(self.ratings(column)).all())
