@@ -15,6 +15,7 @@ import polars as pl
 from truestars.ratings import Floats
 
 UNREADABLE = math.inf
+_MANY_ROWS = 200_000  # from which the streaming engine repays its start
 
 _EMPTY = re.compile(
     r"[-–—?.]*|#?n[./]?a\.?|nan|null|none|nil|unknown|missing|tbd|\\n|<na>|unrated"
@@ -93,7 +94,8 @@ def stated_top(cells: pl.Series) -> float | None:
 def counts(columns: Sequence[pl.Series]) -> Floats:
     """Columns of counts, as an array of rows by columns."""
     frame = pl.DataFrame({str(k): _number_or_text(cells) for k, cells in enumerate(columns)})
-    quick = frame.lazy().select(_plain_counts(cells) for cells in frame).collect()
+    query = frame.lazy().select(_plain_counts(cells) for cells in frame)
+    quick = query.collect(engine="streaming" if frame.height > _MANY_ROWS else "in-memory")
     values: Floats = quick.to_numpy(order="fortran", writable=True)
     for column, cells, plain in zip(values.T, frame, quick, strict=True):
         if plain.null_count() > cells.null_count():
