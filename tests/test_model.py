@@ -104,9 +104,9 @@ def test_a_file_of_format_version_1_opens_whole(tmp_path):
     model.save(tmp_path / "again.json")
     assert json.loads((tmp_path / "again.json").read_text()) == json.loads(saved.read_text())
     rating = model.rate(4.5, 6, {"genres": "comedy|drama", "year": 2000})
-    # By hand: the prior mean is 3.5 + (0.2 - 0.1) / 2 + 0.05, and 80% of the praise is believed.
-    assert rating.prior_mean == pytest.approx(3.6)
-    assert rating.score == pytest.approx(3.6 + 0.8 * 6 / (6 + 9) * 0.9)
+    # By hand: the prior mean is 3.5 + (0.2 - 0.1) / √2 + 0.05, and 80% of the praise is believed.
+    assert rating.prior_mean == pytest.approx(3.620711)
+    assert rating.score == pytest.approx(3.620711 + 0.8 * 6 / (6 + 9) * (4.5 - 3.620711))
 
 
 def places(document, path=()):

@@ -39,9 +39,9 @@ class Algebra(Protocol):
 class Pull(Generic[T]):
     """What an item's groups say, summed over the model's columns.
 
-    In one column, a cell with k values has the mean of their effects as its `shift`. A value that
-    the model knows adds its error² / k² to `doubt`, and any other adds the column's spread² / k²
-    to `unknown`. An empty cell counts as one value that the model does not know.
+    In one column, a cell with k values has the sum of their effects over √k as its `shift`, so that
+    long and short lists vary alike. A value that the model knows adds its error² / k to `doubt`, and
+    any other adds the column's spread² / k to `unknown`. An empty cell counts as one such value.
     """
 
     shift: T

@@ -116,12 +116,13 @@ class Model:
         shift = doubt = unknown = 0.0
         for table, places in zip(self.prior.labels, self._places, strict=True):
             values = _values(given.get(table.column.casefold()), table.separator)
+            share = len(values) ** -0.5
             for value in values:
                 if (place := places.get(value)) is None:
-                    unknown += (table.spread / len(values)) ** 2
+                    unknown += (table.spread * share) ** 2
                 else:
-                    shift += table.effect[place] / len(values)
-                    doubt += (table.error[place] / len(values)) ** 2
+                    shift += table.effect[place] * share
+                    doubt += (table.error[place] * share) ** 2
         for trend in self.prior.trends:
             number = _number(given.get(trend.column.casefold()), trend.column)
             if math.isnan(number):

@@ -84,7 +84,7 @@ def _places(known: Sequence[str], names: Sequence[str]) -> Integers:
 def _of_labels(table: LabelEffects, labels: Labels, items: int) -> list[Floats]:
     place = _places(table.value, labels.names)[labels.label]
     listed = np.bincount(labels.item, minlength=items)
-    share = 1 / listed[labels.item]
+    share = 1 / np.sqrt(listed[labels.item])
     effect, error = (np.append(figure, 0)[place] for figure in (table.effect, table.error))
     shift, doubt, unseen = (
         sums(labels.item, terms, items)

@@ -54,17 +54,17 @@ def test_a_number_column_is_a_smooth_trend():
     assert result.prior_weight[0] < result.prior_weight[100]
 
 
-def test_a_cell_that_lists_several_values_takes_their_mean():
+def test_a_cell_that_lists_several_values_adds_their_effects():
     rng = np.random.default_rng(0)
-    effect = rng.normal(0, 0.4, 12)
+    effect = rng.normal(0, 0.25, 12)
     genres = np.argsort(rng.random((6000, 12)), axis=1)[:, :3]
-    truth = rng.normal(3.5 + effect[genres].mean(axis=1), 0.15)
+    truth = rng.normal(3.5 + effect[genres].sum(axis=1) / 3**0.5, 0.15)
     listed = Labels(list("abcdefghijkl"), np.repeat(np.arange(6000), 3), genres.ravel(), "|")
     ratings = replace(
         worlds.stars_for(rng, truth, worlds.long_tail(rng, 6000)), groups={"g": listed}
     )
     found = np.array(methods.fit(ratings).labels[0].effect)
-    assert found - found.mean() == pytest.approx(effect - effect.mean(), abs=0.07)
+    assert found - found.mean() == pytest.approx(effect - effect.mean(), abs=0.04)
 
 
 def test_an_unseen_value_adds_nothing_and_widens_the_interval():

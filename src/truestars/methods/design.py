@@ -12,7 +12,7 @@ MOST_POINTS = 10  # on a trend
 
 @dataclass(frozen=True)
 class Block:
-    """Effects that share one variance. A column's row sums to 1, or is empty if the cell is."""
+    """Effects that share one variance. An item's row is empty if its cell is."""
 
     matrix: sparse.csr_array
     items: Floats  # how many items have each value
@@ -23,7 +23,7 @@ class Block:
         points = None
         if isinstance(group, Labels):
             rated = group.take(rows)
-            share = 1 / np.bincount(rated.item)[rated.item]
+            share = 1 / np.sqrt(np.bincount(rated.item)[rated.item])
             shape = len(copies), len(group.names)
             matrix = sparse.csr_array((share, (rated.item, rated.label)), shape)
         else:
