@@ -13,7 +13,6 @@ import compileall
 import importlib.util
 import os
 import platform
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -23,7 +22,7 @@ from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-LONG = 10  # seconds: a command that takes longer runs only once
+LONG = 15  # seconds: a command that takes longer runs only once
 GB = 1e9
 
 
@@ -179,14 +178,14 @@ class Bench:
         self.folder, self.runs, self.timings = folder, runs, {}
 
     def time(self, *commands):
-        """Each command's median time and greatest memory. They take turns, to share any noise."""
+        """Each command's best time and greatest memory. They take turns, to share any noise."""
         for _ in range(self.runs):
             for command in commands:
                 done = self.timings.setdefault(command, [])
                 if len(done) < self.runs and not (done and done[0].seconds > LONG):
                     done.append(self.run(command))
         return [
-            Timing(statistics.median(t.seconds for t in done), max(t.memory for t in done))
+            Timing(min(t.seconds for t in done), max(t.memory for t in done))
             for done in map(self.timings.get, commands)
         ]
 

@@ -53,7 +53,7 @@ def separated(
     header, formulas = defused(pl.DataFrame({"name": table.columns}))
     yield _encoded(header.transpose(), separator=separator)
     cells = _numbered(column for part in parts for column in part.columns)
-    yield from by_slice(partial(_joined, separator=separator), cells, rows)
+    yield from by_slice(partial(_encoded, separator=separator, quote_style="never"), cells, rows)
     if formulas := formulas + sum(part.formulas for part in parts):
         logger.info(
             "Put an apostrophe before %s that a spreadsheet would run as a formula. "
@@ -88,13 +88,6 @@ def _lines(part: pl.DataFrame, separator: str) -> pl.Series:
     end = os.urandom(8).hex()
     text = _encoded(part, separator=separator, line_terminator=end)
     return pl.Series(lines.name, text.decode().split(end)[:-1])
-
-
-def _joined(packed: pl.DataFrame, separator: str) -> bytes:
-    # Adding nothing copies the scattered lines together, in a loop so tight that its cache misses
-    # overlap. The encoder would wait for each in turn.
-    together = (column + "" if column.dtype == pl.String else column for column in packed)
-    return _encoded(pl.DataFrame(together), separator=separator, quote_style="never")
 
 
 def _encoded(part: pl.DataFrame, include_header: bool = False, **settings: Any) -> bytes:

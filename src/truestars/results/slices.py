@@ -23,7 +23,13 @@ def by_slice(
         return in_parallel(job, table.iter_slices(step))
     whole = table.rechunk()  # gathering from many chunks is over ten times slower
     starts = range(0, len(rows), step)
-    return in_parallel(lambda start: job(whole[rows.slice(start, step)]), starts)
+    return in_parallel(lambda start: job(_gathered(whole, rows.slice(start, step))), starts)
+
+
+def _gathered(table: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    # Adding nothing copies the scattered text together, in a loop so tight that its cache misses
+    # overlap. An encoder would wait for each in turn.
+    return pl.DataFrame(cells + "" if cells.dtype == pl.String else cells for cells in table[rows])
 
 
 def in_parallel(job: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
