@@ -39,9 +39,9 @@ class Algebra(Protocol):
 class Pull(Generic[T]):
     """What an item's groups say, summed over the model's columns.
 
-    In one column, a cell with k values has the sum of their effects over √k as its `shift`, so that
-    long and short lists vary alike. A value that the model knows adds its error² / k to `doubt`, and
-    any other adds the column's spread² / k to `unknown`. An empty cell counts as one such value.
+    In one column, a cell with k values has the sum of their effects over √k as its `shift`, so
+    that long and short lists vary alike. A value that the model knows adds its error² / k to
+    `doubt`. Any other, or an empty cell, adds the column's spread² / k to `unknown`.
     """
 
     shift: T

@@ -2,12 +2,13 @@
 
 import json
 
+import openpyxl
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from truestars import model_file
+from truestars import model_file, tables
 from truestars.errors import InputError
 from truestars.scale import Scale
 from truestars.tables import read
@@ -133,3 +134,14 @@ def test_any_table_is_read_or_refused(data):
     else:
         rated = ratings.average[ratings.count > 0]
         assert ((ratings.scale.low <= rated) & (rated <= ratings.scale.high)).all()
+
+
+def test_a_formulas_error_in_a_workbook_is_not_taken_for_zero(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["title", "positive", "negative"])
+    for row in (["A", 9, 1], ["B", "#REF!", 2], ["C", 4, "#N/A"], ["D", 7, 7]):
+        book.active.append(row)
+    book.save(tmp_path / "games.xlsx")
+    catalogue = tables.read(tmp_path / "games.xlsx", {})
+    assert catalogue.problems.to_list() == [None, '"positive" is not a count ("#REF!")', None, None]
+    assert catalogue.ratings.count.tolist() == [10, 0, 4, 14]

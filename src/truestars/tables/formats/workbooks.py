@@ -1,6 +1,7 @@
 """The sheets of Excel and OpenDocument workbooks."""
 
 import fnmatch
+import io
 import re
 import zipfile
 from pathlib import Path
@@ -11,8 +12,11 @@ import polars as pl
 from truestars.errors import InputError
 from truestars.tables import limits
 from truestars.tables.formats import header
+from truestars.tables.formats.packing import DAMAGE
 from truestars.tables.formats.part import Part, check_width, distinct_names, unreadable
 
+_SHEETS = "xl/worksheets/*.xml"
+_ERROR_CELL = re.compile(rb'(<c [^>]*\bt=)"e"')
 _STATED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]')
 _EXACT = 2**53  # floats hold every whole number up to here
@@ -20,13 +24,31 @@ _EXACT = 2**53  # floats hold every whole number up to here
 
 def sheets(name: str, path: Path) -> dict[str, Part]:
     """Each visible sheet that has anything on it, by its name."""
-    _check_extent(name, path)
     try:
-        book = fastexcel.read_excel(path.read_bytes())
+        _check_extent(name, path)
+        book = fastexcel.read_excel(_with_errors_as_text(path))
         parts = {sheet: _sheet(book, sheet, f"{name}/{sheet}") for sheet in book.sheet_names}
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, *DAMAGE) as error:
         raise unreadable(name, error) from error
     return {sheet: part for sheet, part in parts.items() if part}
+
+
+def _with_errors_as_text(path: Path) -> bytes:
+    """fastexcel reads `#REF!` as an empty cell, which among star counts would pass for 0."""
+    if not zipfile.is_zipfile(path):
+        return path.read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        members = fnmatch.filter(archive.namelist(), _SHEETS)
+        broken = [member for member in members if b' t="e"' in archive.read(member)]
+        if not broken:
+            return path.read_bytes()
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as mended:
+            for member in archive.namelist():
+                part = archive.read(member)
+                mended.writestr(
+                    member, _ERROR_CELL.sub(rb'\1"str"', part) if member in broken else part
+                )
+    return copy.getvalue()
 
 
 def _check_extent(name: str, path: Path) -> None:
@@ -34,7 +56,7 @@ def _check_extent(name: str, path: Path) -> None:
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
-        for member in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        for member in fnmatch.filter(archive.namelist(), _SHEETS):
             with archive.open(member) as sheet:
                 stated = _STATED_CORNER.findall(start := sheet.read(4096))
                 if _area(stated) <= limits.SHEET_CELLS:
