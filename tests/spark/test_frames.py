@@ -1,6 +1,7 @@
 """Spark frames on a real cluster, against the same calls on one machine."""
 
 import logging
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -147,10 +148,27 @@ def test_what_spark_cannot_do_is_refused(spark):
         "scores are lazy": lambda: GOODREADS.score(table, stars=STARS, strict=True),
         "not read on Spark": lambda: GOODREADS.score(words, **LOG),
         "The model is for ratings from 1 to 5": lambda: GOODREADS.score(doubled),
-        "a column of its own": lambda: GOODREADS.score(nested),
+        "a column of its own": lambda: GOODREADS.score(
+            nested, average="stats.average", count="stats.count"
+        ),
         "is not a rating from 2 to 5": lambda: truestars.fit(log, **LOG, scale=(2, 5), strict=True),
         "Only fit and score run on Spark": lambda: truestars.evaluate(table),
     }
     for message, call in refusals.items():
         with pytest.raises(InputError, match=message):
             call()
+
+
+def test_the_example_in_the_docs(spark, tmp_path, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "spark.md").read_text()
+    example = page.split("```python\n")[1].split("```")[0]
+    log, facts = (
+        reviews().select("stars", product_id="book_id"),
+        books().select("id", category="genres"),
+    )
+    log.write_parquet(tmp_path / "reviews")
+    facts.write_parquet(tmp_path / "products")
+    exec(example.replace('parquet("', f'parquet("{tmp_path}/'), {"spark": spark})
+    expected = truestars.fit(log, items=facts, by="category").score(log, items=facts)
+    first = capsys.readouterr().out.splitlines()[3].split("|")[1]
+    assert int(first) == expected.sort("score")["product_id"][-1]

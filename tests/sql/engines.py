@@ -1,12 +1,14 @@
 """The five engines behind one face: make a table, run a script, read a query."""
 
 import itertools
+import os
 import sqlite3
 from contextlib import closing, contextmanager
 
 import numpy as np
 import polars as pl
 import pytest
+from sql import servers
 
 _numbers = itertools.count()
 
@@ -82,8 +84,23 @@ class DuckDB(Engine):
 
 
 class PostgreSQL(Engine):
-    dialect, marker = "postgresql", "%s"
+    dialect = "postgresql"
     loose_text = "citext"
+
+    def _insert(self, table, frame):
+        with self.connection.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+            for row in frame.rows():
+                copy.write_row(row)
+
+    def client(self, options=""):
+        """The psql command, and an environment in which it reaches this schema."""
+        settings = {f"PG{key.upper()}": str(value) for key, value in self.address.items()}
+        settings |= {
+            "PGDATABASE": "postgres",
+            "PGOPTIONS": f"-c search_path={self.schema} {options}",
+        }
+        own = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
+        return [servers.program("psql"), "-Xq", "-v", "ON_ERROR_STOP=1"], own | settings
 
 
 class MariaDB(Engine):

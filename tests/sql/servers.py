@@ -114,7 +114,7 @@ def mariadb():
 
 
 @contextmanager
-def spark(master="local-cluster[2,1,1024]"):
+def spark(master="local-cluster[2,1,1024]", quick_start=True):
     """Yield a session with two executors in processes of their own, or the one that is running."""
     pyspark = pytest.importorskip("pyspark")
     program("java")
@@ -138,15 +138,16 @@ def spark(master="local-cluster[2,1,1024]"):
         patch.setenv("SPARK_LOCAL_IP", HOST)
         patch.setenv("SPARK_LOCAL_HOSTNAME", HOST)
         patch.setenv("PYSPARK_PYTHON", sys.executable)
-        quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+        java = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC" if quick_start else ""
         settings = {
             "spark.master": master,
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
             "spark.driver.host": HOST,
             "spark.driver.bindAddress": HOST,
-            "spark.driver.extraJavaOptions": quick_start,
-            "spark.executor.extraJavaOptions": quick_start,
+            "spark.driver.extraJavaOptions": java,
+            "spark.executor.extraJavaOptions": java,
+            "spark.driver.memory": "1g" if quick_start else "4g",
             "spark.local.dir": folder,
             "spark.sql.warehouse.dir": f"{folder}/warehouse",
             "spark.sql.shuffle.partitions": "2",

@@ -74,7 +74,8 @@ class Shop:
 
 def _a_write(rng, writer, writers):
     def review():
-        return f"({rng.randrange(6)}, 'rater {rng.randrange(60)}', {rng.randint(1, 5)}, {rng.randrange(10**9)})"
+        reader = f"rater {rng.randrange(60)}"
+        return repr((rng.randrange(6), reader, rng.randint(1, 5), rng.randrange(10**9)))
 
     own = f"id IN (SELECT id FROM reviews WHERE id % {writers} = {writer} ORDER BY id DESC LIMIT 3)"
     return rng.choice(
@@ -244,3 +245,25 @@ def test_awkward_names(postgresql):
     postgresql.create("more", log.slice(100))
     postgresql.execute(f"INSERT INTO {postgresql.name(odd)} SELECT * FROM more")
     assert_same_scores(postgresql.query(f"SELECT * FROM {script.view}"), model.score(log), odd)
+
+
+def test_plans_made_for_a_small_shop_still_read_few_rows_of_a_large_one(shop):
+    shop.execute("DELETE FROM reviews WHERE id > 3; DELETE FROM books WHERE id > 3")
+    shop.execute("VACUUM ANALYZE reviews, books")
+    shop.export()
+    for _ in range(8):
+        shop.execute("INSERT INTO reviews VALUES (1, 'a', 3, 1)")
+    shop.execute("""
+        INSERT INTO books (id) SELECT generate_series(10, 3000);
+        INSERT INTO reviews SELECT k, 'a', 3, 1 FROM generate_series(10, 3000) AS k
+    """)
+    read = """
+        SELECT SUM(pg_stat_get_xact_tuples_returned(oid))::int FROM pg_class
+        WHERE relnamespace = current_schema()::regnamespace AND relname NOT LIKE '%_by_xact'
+    """
+    shop.execute("BEGIN; SET CONSTRAINTS ALL IMMEDIATE")
+    before = shop.engine.query(read).item()
+    shop.execute("INSERT INTO reviews VALUES (100, 'b', 5, 2)")
+    assert shop.engine.query(read).item() - before < 50
+    shop.execute("COMMIT")
+    shop.check()

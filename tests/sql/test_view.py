@@ -214,3 +214,9 @@ def test_every_method_on_a_scale_below_zero(engine, method):
     model = truestars.Model(prior)
     engine.create("books", table)
     assert_same_scores(engine.scored(model, "books"), model.score(table, scale=(-2, 2)), "id")
+
+
+def test_ratings_on_another_scale_stop_the_script(engine):
+    engine.create("reviews", reviews().with_columns(pl.col("stars") * 2))
+    with pytest.raises(Exception, match="above the model's scale of 1 to 5"):
+        engine.run(GOODREADS.sql(engine.dialect, "reviews", **LOG))

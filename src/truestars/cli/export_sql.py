@@ -8,7 +8,7 @@ import click
 from truestars import model_file
 from truestars.cli.options import column_options, model_option, output_option, split_names
 from truestars.export.sql.options import DIALECTS, SqlOptions
-from truestars.files import check_output, is_stream, written_whole
+from truestars.files import is_stream, written_whole
 from truestars.printable import printable
 
 log = logging.getLogger(__name__)
@@ -65,9 +65,10 @@ def sql(
     """
     from truestars.export.sql.script import script
 
-    output = output or "-"
-    check_output(output, [model])
     text = script(model_file.load(model), dialect, table, options)
+    if output is None:
+        click.echo(text.encode(), nl=False)  # as bytes: a script is UTF-8 in any locale
+        return
     with written_whole(output, [model]) as draft:
         draft.write_bytes(text.encode())
     if not is_stream(output):

@@ -22,12 +22,11 @@ from truestars.scale import Scale
 from truestars.spark.items import SPARK, Items, Tally, sql
 from truestars.spark.source import NAME, Source
 from truestars.tables import Catalogue, find_column, groups
+from truestars.tables.problems import MISREAD
 from truestars.tables.recognition import roles
 from truestars.tables.wording import counted
 
 log = logging.getLogger(__name__)
-
-MISREAD = 0.25  # more than this share of bad rows, and two more, means the columns were misread
 
 
 def fit(frame: DataFrame, options: FitOptions) -> Prior:
@@ -62,7 +61,7 @@ def fit(frame: DataFrame, options: FitOptions) -> Prior:
     distinct = collected.sort(keys).with_columns(pl.col("copies").round(9))
 
     total = int(distinct["rows"].sum())
-    bad = {why: distinct.filter(fault=at)["rows"].sum() for at, why in enumerate(problems, 1)}
+    bad = {why: int(distinct.filter(fault=at)["rows"].sum()) for at, why in enumerate(problems, 1)}
     _check(bad, total, items.reading.describe(scale), strict)
     what = f"{counted(total, 'item')} from {NAME}, as {counted(distinct.height, 'distinct row')}"
     items.reading.announce(what, scale)
@@ -154,6 +153,7 @@ def _check(bad: Mapping[str, float], rows: int, reading: str, strict: bool) -> N
     if number := int(sum(bad.values())):
         summary = f"{counted(number, 'row')} of {NAME} cannot be right"
         reasons = "".join(f"\n  {int(many):,}: {why}" for why, many in bad.items() if many)
-        if strict or number == rows or number > MISREAD * rows + 2:
+        gaps = sum(many for why, many in bad.items() if forms.GAP in why)
+        if strict or number == rows or number - gaps > MISREAD * rows + 2:
             raise InputError(f"{summary} when read as {reading}:{reasons}")
         log.warning("%s, and will not be used:%s", summary, reasons)

@@ -123,6 +123,15 @@ class Dialect(ABC):
     def view(self, view: str, query: str) -> list[str]:
         return [f"CREATE OR REPLACE VIEW {view} AS\n{query}"]
 
+    def refusal(self, query: str, message: str) -> list[str]:
+        """Stop the script if a query's one value is true. A constraint's name is the message."""
+        check = f"CONSTRAINT {self.name(message[:64])} CHECK (refused = 0)"
+        return [
+            f"CREATE TEMPORARY TABLE IF NOT EXISTS truestars_check (refused INTEGER, {check})",
+            f"INSERT INTO truestars_check {query}",
+            "DROP TABLE truestars_check",
+        ]
+
     def load(self, tables: Sequence[Lookup]) -> list[str]:
         return [sql for step in (self.create, self.fill) for table in tables for sql in step(table)]
 

@@ -17,6 +17,7 @@ BLANKS = "'', '-', 'n/a', 'na', 'nan', 'none', 'null', 'unknown'"
 SLACK = 1e-6  # of the scale: single-precision floats overshoot
 # A stage holds no NULL, so these stand for the cells that hold no number.
 EMPTY, UNREADABLE = "-1e300", "-1e299"
+GAP = "is missing"  # a problem that is no sign of a misread table
 
 TOTALS = {"listed": "COUNT(*)", "ratings": "COUNT(rating)", "points": "SUM(rating)"}
 LENIENCY = {"leniency": "SUM(CASE WHEN rating IS NOT NULL THEN leniency END)"}
@@ -65,12 +66,13 @@ def _of_averages(ops: SqlAlgebra, scale: Scale, layout: Layout) -> Counted:
     columns = layout.average, layout.count
     average, count = map(layout.title, columns)
     mean, n = (ops.define("cell", _number(ops.dialect, name, EMPTY)) for name in columns)
+    absent = f"{EMPTY}, 0e0" if scale.low > 0 else EMPTY
     checks = {
-        f"{count} is missing, though there is an average": (
+        f"{count} {GAP}, though there is an average": (
             f"{n} = {EMPTY} AND {mean} NOT IN ({EMPTY}, 0e0)"
         ),
         f"{count} is not a count": f"{n} <> {EMPTY} AND ({_no_count(n)})",
-        f"{average} is missing, though {count} is not 0": f"{n} > 0e0 AND {mean} = {EMPTY}",
+        f"{average} {GAP}, though {count} is not 0": f"{n} > 0e0 AND {mean} IN ({absent})",
         f"{average} is not a rating from {scale}": f"{n} > 0e0 AND NOT {_on(scale, mean)}",
     }
     rated = f"NOT ({_no_count(n)}) AND {_on(scale, mean)}"
@@ -157,7 +159,8 @@ def blank(dialect: Dialect, cell: str) -> str:
 
 def _no_count(x: Any) -> str:
     # The CASE keeps an infinity from FLOOR, which in some engines returns an integer.
-    return f"CASE WHEN {x} BETWEEN 0e0 AND {double(limits.COUNT)} THEN {x} - FLOOR({x}) ELSE 1e0 END > 0e0"
+    in_range = f"{x} BETWEEN 0e0 AND {double(limits.COUNT)}"
+    return f"CASE WHEN {in_range} THEN {x} - FLOOR({x}) ELSE 1e0 END > 0e0"
 
 
 def _on(scale: Scale, x: Any) -> str:

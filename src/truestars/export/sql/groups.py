@@ -64,9 +64,9 @@ def _of_list(
     if dialect.lateral_lists:
         cells, kind, match = f"SELECT {text} AS cell", "LEFT JOIN LATERAL", "true"
     join = f"""{kind} (
-  SELECT p.cell, SUM(e.effect) / COUNT(*) AS shift,
-    SUM(e.error * e.error) / COUNT(*) / COUNT(*) AS doubt,
-    CAST(COUNT(*) - COUNT(e.effect) AS {dialect.double_type}) / COUNT(*) / COUNT(*) AS unseen
+  SELECT p.cell, SUM(e.effect) / SQRT(COUNT(*)) AS shift,
+    SUM(e.error * e.error) / COUNT(*) AS doubt,
+    CAST(COUNT(*) - COUNT(e.effect) AS {dialect.double_type}) / COUNT(*) AS unseen
   FROM (
     SELECT DISTINCT {dialect.join_key("c.cell")} AS cell, {piece} AS piece
     FROM ({cells}) AS c

@@ -5,13 +5,19 @@ from typing import Self
 
 from truestars.errors import InputError
 from truestars.export.sql import live, lookups, query
-from truestars.export.sql.dialect import Dialect, Lookup
+from truestars.export.sql.dialect import Dialect, Lookup, double
 from truestars.export.sql.dialects import BY_NAME
+from truestars.export.sql.forms import SLACK
 from truestars.export.sql.layout import Layout, Names, laid_out
+from truestars.export.sql.live.totals import Totals
 from truestars.export.sql.options import DIALECTS, OTHER_NAMES, SqlOptions
 from truestars.options import check_names
 from truestars.prior import Prior
 from truestars.results.scored import renames
+from truestars.scale import Scale
+
+SAMPLE_ROWS = 10_000  # that the script checks against the scale
+STRAYS = 0.05  # the share of them that may lie above it
 
 
 class Script(str):
@@ -39,17 +45,29 @@ def script(prior: Prior, engine: str, table: str, options: SqlOptions) -> Script
     layout = laid_out(prior, dialect, table, names, options)
     scored = query.scored(prior, dialect, layout)
     others, shadowed = _own_columns(dialect, layout, scored.results, options.get("columns"))
-    statements = [*dialect.opening, *dialect.load(_lookups(prior, layout, names))]
+    statements = [*dialect.opening, *_check_scale(prior.scale, dialect, layout)]
+    statements += dialect.load(_lookups(prior, layout, names))
     if options.get("live"):
-        statements += live.Totals(prior, dialect, layout, names, scored).statements(others)
+        statements += live.statements(Totals(prior.scale, dialect, layout, names, scored), others)
     else:
         select = scored.select(query.sources(prior, dialect, layout), others, shadowed)
         statements += [*dialect.view(names.view, select), *dialect.closing]
     heading = (
-        f"-- Written by truestars, for ratings from {prior.scale}. After a refit, export and run it again.\n"
+        f"-- From truestars, for ratings of {prior.scale}. Run a new export after a refit.\n"
         "-- If a column of the table has the name of a result, export with --columns.\n"
     )
     return Script.of(heading, statements, names.view)
+
+
+def _check_scale(scale: Scale, dialect: Dialect, layout: Layout) -> list[str]:
+    """Ratings out of 10 would get plausible and wrong scores from a model of five stars."""
+    if layout.stars:
+        return []
+    rating = dialect.number(f"t.{dialect.name(layout.rating or layout.average)}")
+    above = f"COUNT(CASE WHEN rating > {double(scale.high + SLACK * scale.span)} THEN 1 END)"
+    sample = f"SELECT {rating} AS rating FROM {layout.table} AS t LIMIT {SAMPLE_ROWS}"
+    too_many = f"SELECT {above} > 1 + {STRAYS} * COUNT(rating) FROM ({sample}) AS s"
+    return dialect.refusal(too_many, f"many ratings are above the model's scale of {scale}")
 
 
 def _lookups(prior: Prior, layout: Layout, names: Names) -> list[Lookup]:

@@ -15,6 +15,7 @@ from truestars.algebra import FLOATS
 from truestars.export.sql.dialect import Dialect, Stage, double
 
 BRANCHES = 8  # of one CASE; a longer table is searched in two steps
+CHEAP = 16  # nodes of plain arithmetic that cost less to repeat than a column would
 
 
 class SqlAlgebra:
@@ -52,9 +53,12 @@ class SqlAlgebra:
         return exp.case().when(x > 0, exp.convert(then)).else_(exp.convert(otherwise))
 
     def interpolate(self, x: Any, xs: Sequence[float], ys: Sequence[float]) -> Any:
-        if not _varies(x) or len(xs) == 1:
-            return FLOATS.interpolate(x, xs, ys) if len(xs) > 1 else ys[0]
-        x = self.keep("x", x)
+        if len(xs) == 1:
+            return ys[0]
+        if not _varies(x):
+            return FLOATS.interpolate(x, xs, ys)
+        if not isinstance(x, exp.Column):
+            x = self.define("place", self.text(x))
         pieces: list[tuple[float, Any]] = [(xs[0], ys[0])]
         for left, right, start, end in zip(xs, xs[1:], ys, ys[1:], strict=False):
             if left < right:
@@ -65,7 +69,7 @@ class SqlAlgebra:
     def keep(self, name: str, x: Any) -> Any:
         if not _varies(x) or isinstance(x, exp.Column):
             return x
-        return self.define(name, self.text(x))
+        return exp.paren(x) if _is_cheap(x) else self.define(name, self.text(x))
 
     def define(self, name: str, sql: str) -> Any:
         """Keep SQL that is already in the dialect. In an f-string, the result is its own SQL."""
@@ -103,6 +107,11 @@ class SqlAlgebra:
 
 def _varies(*operands: Any) -> bool:
     return any(isinstance(x, exp.Expr) for x in operands)
+
+
+def _is_cheap(x: exp.Expr) -> bool:
+    nodes = [node for node in x.walk() if not isinstance(node, exp.Paren | exp.Identifier)]
+    return len(nodes) <= CHEAP and not x.find(exp.Var, exp.Func)
 
 
 def _extreme(kind: type[exp.Least | exp.Greatest], x: Any, y: Any) -> exp.Expr:

@@ -53,3 +53,7 @@ class DuckDB(Dialect):
             for batch in table.batches(50_000)
         )
         return [f"DELETE FROM {table.name}", *inserts]
+
+    def refusal(self, query: str, message: str) -> list[str]:
+        error = f"CASE WHEN ({query}) THEN error({self.string(message)}) END"
+        return [f"SET VARIABLE truestars_check = {error}"]

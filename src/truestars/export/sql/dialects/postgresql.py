@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from truestars.export.sql.dialect import NUMBER, Dialect, Lookup, Stage
 
+NUMBER_TYPES = "'{int2,int4,int8,float4,float8,numeric}'::regtype[]"
+
 
 class PostgreSQL(Dialect):
     sqlglot = "postgres"
@@ -24,7 +26,7 @@ class PostgreSQL(Dialect):
     def number(self, cell: str) -> str:
         # Every type can be cast to text, so this is valid SQL for a column of any type.
         return (
-            f"CASE WHEN pg_typeof({cell}) = ANY ('{{int2,int4,int8,float4,float8,numeric}}'::regtype[]) "
+            f"CASE WHEN pg_typeof({cell}) = ANY ({NUMBER_TYPES}) "
             f"OR {self.text(cell)} ~ '{NUMBER}' THEN NULLIF({cell}::text::float8, 'NaN') "
             f"WHEN pg_typeof({cell}) = 'bool'::regtype THEN {cell}::text::bool::int END"
         )
@@ -35,7 +37,8 @@ class PostgreSQL(Dialect):
     def list_text(self, cell: str, separator: str) -> str:
         return self.text(
             f"(CASE WHEN pg_typeof({cell})::text LIKE '%[]' "
-            f"THEN array_to_string({cell}::text::text[], {self.string(separator)}) ELSE {cell}::text END)"
+            f"THEN array_to_string({cell}::text::text[], {self.string(separator)}) "
+            f"ELSE {cell}::text END)"
         )
 
     def pieces(self, text: str, separator: str) -> tuple[str, str]:
@@ -66,3 +69,18 @@ class PostgreSQL(Dialect):
     def view(self, view: str, query: str) -> list[str]:
         """With the reader's rights, the view shows no row that row-level security hides."""
         return [f"CREATE OR REPLACE VIEW {view} WITH (security_invoker) AS\n{query}"]
+
+    def refusal(self, query: str, message: str) -> list[str]:
+        return [block(f"IF ({query}) THEN RAISE '%', {self.string(message)}; END IF;")]
+
+
+def block(body: str, declare: str = "") -> str:
+    return "DO " + dollar_quoted(f"{declare}BEGIN\n{body}\nEND")
+
+
+def dollar_quoted(body: str) -> str:
+    """Under a tag that no name in the body holds."""
+    tag = "$truestars$"
+    while tag in body:
+        tag = tag[:-1] + "_$"
+    return f"{tag}\n{body}\n{tag}"

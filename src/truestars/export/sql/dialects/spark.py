@@ -60,6 +60,16 @@ class Spark(Dialect):
         columns = ", ".join(f"CAST(r[{at}] AS {kind})" for at, kind in enumerate(kinds))
         batches = ",\n".join(f"({self.string(json.dumps(rows))})" for rows in table.batches(20_000))
         return [
-            f"INSERT OVERWRITE {table.name} SELECT {columns} FROM (VALUES\n{batches}) AS j (batch)\n"
+            f"INSERT OVERWRITE {table.name} SELECT {columns} "
+            f"FROM (VALUES\n{batches}) AS j (batch)\n"
             "LATERAL VIEW explode(from_json(batch, 'array<array<string>>')) AS r"
+        ]
+
+    def refusal(self, query: str, message: str) -> list[str]:
+        """A SELECT would be lazy."""
+        error = f"CASE WHEN ({query}) THEN raise_error({self.string(message)}) END"
+        return [
+            "DECLARE OR REPLACE VARIABLE truestars_check STRING",
+            f"SET VARIABLE truestars_check = (SELECT {error})",
+            "DROP TEMPORARY VARIABLE truestars_check",
         ]

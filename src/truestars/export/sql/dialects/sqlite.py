@@ -1,6 +1,7 @@
 """SQLite 3.35 and later, built with its mathematical functions."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from truestars.export.sql.dialect import Dialect, Lookup, Stage
 
@@ -44,7 +45,7 @@ class SQLite(Dialect):
         steps = [f"{self.stage(stages[0])} AS (SELECT {stages[0]})"] + [
             f"{self.stage(stage)} AS (SELECT *, {stage} FROM {self.stage(before)} AS _s "
             "LIMIT 1 OFFSET 0)"
-            for before, stage in zip(stages, stages[1:], strict=False)
+            for before, stage in pairwise(stages)
         ]
         chain = ",\n    ".join(steps)
         return f"(WITH {chain}\n    SELECT {result} FROM {self.stage(stages[-1])} AS _s)"
