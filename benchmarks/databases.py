@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -106,6 +107,17 @@ def measure(engine, rows):
         )
     if engine.dialect == "postgresql":
         writes(engine, rows // 10)
+    if engine.dialect == "spark":
+        frames(engine.connection, cases)
+
+
+def frames(spark, cases):
+    for case, (model, table, _, options) in cases.items():
+        frame, by = spark.table(table), model.prior.columns
+        fit = seconds(partial(truestars.fit, frame, by=by, **options))
+        start = time.perf_counter()
+        model.score(frame, **options).write.format("noop").mode("overwrite").save()
+        print(f"Spark frame, {case}: fit {fit:.1f} s, score {time.perf_counter() - start:.1f} s.")
 
 
 def writes(engine, items, number=2000):

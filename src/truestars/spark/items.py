@@ -33,7 +33,7 @@ Tally = tuple[Floats, Floats]  # distinct values, and how often each occurs
 
 
 class Items:
-    """Reads a sample when it is made. Of its methods, only `tally` runs a job."""
+    """Reads a sample when it is made. Only `tally` reads the whole frame."""
 
     def __init__(self, frame: DataFrame, options: ReadOptions, model: Prior | None = None) -> None:
         self._facts = options.get("items")

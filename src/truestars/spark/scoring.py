@@ -17,6 +17,8 @@ from truestars.spark.source import NAME
 
 log = logging.getLogger(__name__)
 
+MOST_BROADCAST = 1_000_000  # rows
+
 
 def score(prior: Prior, frame: DataFrame, options: ReadOptions) -> DataFrame:
     if options.get("strict"):
@@ -63,5 +65,7 @@ def score(prior: Prior, frame: DataFrame, options: ReadOptions) -> DataFrame:
 
 def _sent(frame: DataFrame, table: Lookup) -> DataFrame:
     """Through Arrow, which needs no Python on the workers."""
-    rows = pl.DataFrame(table.rows, [*table.keys, *table.figures], orient="row")
-    return frame.sparkSession.createDataFrame(rows.to_arrow())
+    batches = pl.DataFrame({"batch": SPARK.packed(table)}).to_arrow()
+    rows = sql(SPARK.unpacked(table, "{rows}"), frame.sparkSession.createDataFrame(batches))
+    # Packed, any table looks small enough to broadcast.
+    return rows.hint("merge") if len(table.rows) > MOST_BROADCAST else rows

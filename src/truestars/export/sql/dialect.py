@@ -56,6 +56,7 @@ class Dialect(ABC):
     sqlglot: str
     double_type = "DOUBLE"
     whole_type = "BIGINT"
+    least, greatest = "LEAST", "GREATEST"
     # Which stages are joined to every row. The rest are subqueries in the results that need them,
     # so a row-by-row engine that is asked for the top 20 finds 20 intervals and not a million.
     joins: Literal["all", "score", "none"] = "all"

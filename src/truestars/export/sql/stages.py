@@ -40,10 +40,10 @@ class SqlAlgebra:
         return exp.Sqrt(this=x) if _varies(x) else math.sqrt(x)
 
     def minimum(self, x: Any, y: Any) -> Any:
-        return _extreme(exp.Least, x, y) if _varies(x, y) else min(x, y)
+        return _call(self.dialect.least, x, y) if _varies(x, y) else min(x, y)
 
     def maximum(self, x: Any, y: Any) -> Any:
-        return _extreme(exp.Greatest, x, y) if _varies(x, y) else max(x, y)
+        return _call(self.dialect.greatest, x, y) if _varies(x, y) else max(x, y)
 
     def if_positive(self, x: Any, then: Any, otherwise: Any) -> Any:
         if not _varies(x):
@@ -114,10 +114,9 @@ def _is_cheap(x: exp.Expr) -> bool:
     return len(nodes) <= CHEAP and not x.find(exp.Var, exp.Func)
 
 
-def _extreme(kind: type[exp.Least | exp.Greatest], x: Any, y: Any) -> exp.Expr:
-    return kind(
-        this=exp.convert(x, copy=True), expressions=[exp.convert(y, copy=True)], ignore_nulls=True
-    )
+def _call(function: str, *operands: Any) -> exp.Expr:
+    """By name, since SQLGlot's own LEAST repeats its operands to allow for NULL."""
+    return exp.Anonymous(this=function, expressions=[exp.convert(x, copy=True) for x in operands])
 
 
 def _search(x: exp.Expr, pieces: Sequence[tuple[float, Any]]) -> Any:

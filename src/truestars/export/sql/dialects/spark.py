@@ -55,15 +55,23 @@ class Spark(Dialect):
         return [f"CREATE TABLE IF NOT EXISTS {table.name} ({columns}) USING parquet"]
 
     def fill(self, table: Lookup) -> list[str]:
-        """As JSON and in one statement: each INSERT is a job, and VALUES parse slowly."""
-        kinds = ["STRING"] * len(table.keys) + ["DOUBLE"] * len(table.figures)
-        columns = ", ".join(f"CAST(r[{at}] AS {kind})" for at, kind in enumerate(kinds))
-        batches = ",\n".join(f"({self.string(json.dumps(rows))})" for rows in table.batches(20_000))
-        return [
-            f"INSERT OVERWRITE {table.name} SELECT {columns} "
-            f"FROM (VALUES\n{batches}) AS j (batch)\n"
+        """In one statement, since each INSERT is a job."""
+        batches = ",\n".join(f"({self.string(batch)})" for batch in self.packed(table))
+        rows = self.unpacked(table, f"(VALUES\n{batches}) AS j (batch)")
+        return [f"INSERT OVERWRITE {table.name} {rows}"]
+
+    def packed(self, table: Lookup) -> list[str]:
+        """The rows as a few long texts. Spark plans slowly around many rows of literals."""
+        return [json.dumps(rows) for rows in table.batches(20_000)]
+
+    def unpacked(self, table: Lookup, batches: str) -> str:
+        """A query for the rows, from a table that has each `packed` text as a `batch`."""
+        kinds = dict.fromkeys(table.keys, "STRING") | dict.fromkeys(table.figures, "DOUBLE")
+        columns = (f"CAST(r[{at}] AS {kinds[name]}) AS {name}" for at, name in enumerate(kinds))
+        return (
+            f"SELECT {', '.join(columns)} FROM {batches}\n"
             "LATERAL VIEW explode(from_json(batch, 'array<array<string>>')) AS r"
-        ]
+        )
 
     def refusal(self, query: str, message: str) -> list[str]:
         """A SELECT would be lazy."""

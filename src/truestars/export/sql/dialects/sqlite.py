@@ -9,6 +9,7 @@ from truestars.export.sql.dialect import Dialect, Lookup, Stage
 class SQLite(Dialect):
     sqlglot = "sqlite"
     double_type = "REAL"
+    least, greatest = "MIN", "MAX"
     joins = "none"  # it has no lateral joins
 
     def string(self, value: str) -> str:
