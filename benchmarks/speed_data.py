@@ -49,7 +49,7 @@ def star_counts(count, quality):
 
 def books(size):
     """The 18 columns of the post's data: long-tailed counts, authors, and repeated editions."""
-    authors = size * 2 // 3
+    authors = size * 7 // 8  # of whom under half have a book
     author = popular(authors, size, 1.3)
     count = rng.lognormal(2.8, 2.6, size).clip(max=8e6).astype(np.int64)
     quality = 4 + rng.normal(0, 0.25, authors)[author] + rng.normal(0, 0.3, size)
