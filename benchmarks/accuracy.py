@@ -19,12 +19,27 @@ from truestars.evaluation.contenders import Guess
 from truestars.evaluation.measures import Record
 from truestars.ratings import Labels
 
-# The file, the share of its ratings that the methods see, and its groups.
+# The file, the share of its ratings that the methods see, its main groups, and further ones.
 CATALOGUES = {
-    "Children's books": ("goodreads/childrens-books.txt", 0.02, ["author", "publisher"]),
-    "goodbooks-10k": ("goodreads/goodbooks-10k.csv", 0.0005, ["authors", "series"]),
-    "Steam": ("other/steam.csv.zip", 0.1, ["developer", "publisher"]),
-    "MyAnimeList": ("other/anime.csv.zip", 0.01, ["Studios", "Type", "Source"]),
+    "Children's books": (
+        "goodreads/childrens-books.txt",
+        0.02,
+        ["author", "publisher"],
+        ["series", "original_publish_year", "pages", "cover", "title: "],
+    ),
+    "goodbooks-10k": (
+        "goodreads/goodbooks-10k.csv",
+        0.0005,
+        ["authors", "series"],
+        ["original_publication_year", "books_count", "language_code", "title: "],
+    ),
+    "Steam": ("other/steam.csv.zip", 0.1, ["developer", "publisher"], ["steamspy_tags", "price"]),
+    "MyAnimeList": (
+        "other/anime.csv.zip",
+        0.01,
+        ["Studios", "Type", "Source"],
+        ["Genres", "Producers", "Episodes"],
+    ),
 }
 
 
@@ -49,7 +64,7 @@ def ashr(shown, rscript):
             yield f"ashr {means.name}", Guess(score)
 
 
-def guesses(shown, rscript, rng):
+def guesses(shown, by, rscript, rng):
     plain = replace(shown, groups={})
     every = np.arange(len(shown))
     random = Labels([f"{n:03}" for n in range(500)], every, rng.integers(500, size=len(shown)))
@@ -57,7 +72,8 @@ def guesses(shown, rscript, rng):
     yield "post", fitted(plain, "beta")
     yield "raw average", Guess(shown.average)
     yield "adaptive", fitted(plain)
-    yield "with groups", fitted(shown)
+    yield "with groups", fitted(replace(shown, groups={name: shown.groups[name] for name in by}))
+    yield "with further groups", fitted(shown)
     yield "averages only", fitted(replace(plain, stars=None, squares=None))
     yield "random labels", fitted(replace(plain, groups={"random": random}))
     yield "unique ids", fitted(replace(plain, groups={"id": unique}))
@@ -65,12 +81,12 @@ def guesses(shown, rscript, rng):
         yield from ashr(plain, rscript)
 
 
-def measure(ratings, keep, options):
+def measure(ratings, keep, by, options):
     rng = np.random.default_rng(options.seed)
     splits = [trials.thinned(ratings, keep, rng) for _ in range(options.splits)]
     made = defaultdict(list)
     for split in splits:
-        for name, guess in guesses(split.shown, options.rscript, rng):
+        for name, guess in guesses(split.shown, by, options.rscript, rng):
             made[name].append(guess)
     record = Record(splits)
     return {name: record.result(name, each) for name, each in made.items()}
@@ -104,16 +120,18 @@ def main():
     options = parser.parse_args()
 
     catalogues, results = {}, {}
-    for name, (file, keep, by) in CATALOGUES.items():
-        catalogues[name] = pipeline.prepared(tables.read(options.data / file, {}), {"by": by})
-        results[name] = measure(catalogues[name], keep, options)
+    for name, (file, keep, by, further) in CATALOGUES.items():
+        catalogues[name] = pipeline.prepared(
+            tables.read(options.data / file, {}), {"by": by + further}
+        )
+        results[name] = measure(catalogues[name], keep, by, options)
     columns = list(results.values())
     print("| Error over the post's |", " | ".join(results), "|\n" + "|---" * 5 + "|")
     for method in list(columns[0])[1:]:
         shares = (f"{c[method].error.value / c['post'].error.value:.3f}" for c in columns)
         print(f"| {method} |", " | ".join(shares), "|")
     print("\n| 90% interval held |", " | ".join(results), "|\n" + "|---" * 5 + "|")
-    for method in ("post", "adaptive", "with groups", "averages only"):
+    for method in ("post", "adaptive", "with groups", "with further groups", "averages only"):
         print(f"| {method} |", " | ".join(coverage(c[method]) for c in columns), "|")
     print("\n| Items | Error over a fixed weight of 10 | 90% interval held |\n|---|---|---|")
     for size in (15, 100):

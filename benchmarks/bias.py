@@ -17,26 +17,29 @@ import worlds
 
 
 def later_votes(data):
-    """Fit on half of the titles in both files; judge the other half's barely rated ones."""
+    """Fit on each half of the titles in both files; judge the other half's barely rated ones."""
     options = {"item": "tconst", "later": data / "other/imdb-2019.csv.gz"}
-    ratings = pipeline.prepared(tables.read(data / "other/imdb-2017.tsv.gz", options), options)
-    again = tables.read(options["later"], {}).table["tconst"].implode()
-    first = tables.read(data / "other/imdb-2017.tsv.gz", {}).table["tconst"]
-    ratings = ratings.take(first.is_in(again).to_numpy())
+    first = tables.read(data / "other/imdb-2017.tsv.gz", options)
+    in_both = first.table["tconst"].is_in(
+        tables.read(options["later"], {}).table["tconst"].implode()
+    )
+    ratings = pipeline.prepared(first, options).take(in_both.to_numpy())
+    judged = (ratings.count <= 50) & (ratings.later.count >= np.maximum(ratings.count, 20))
     half = np.random.default_rng(0).random(len(ratings)) < 0.5
-    seen, unseen = ratings.take(half), ratings.take(~half)
-    judged = (unseen.count <= 50) & (unseen.later.count >= np.maximum(unseen.count, 20))
-    plain, unseen = replace(seen, later=None), unseen.take(judged)
-    truth = unseen.later.average
+    truth = ratings.later.average[judged]
     print(f"| {len(truth):,} titles | Squared error | 90% interval held |\n|---|---|---|")
-    print(f"| raw average | {np.mean((unseen.average - truth) ** 2):.2f} | |")
-    for name, prior in {
-        "the post": methods.fit(plain, "beta"),
-        "adaptive": methods.fit(plain),
-        "adaptive with --later": methods.fit(seen),
-    }.items():
-        result = scoring.score(prior, unseen)
-        error, held = np.mean((result.score - truth) ** 2), worlds.held(result, truth)
+    print(f"| raw average | {np.mean((ratings.average[judged] - truth) ** 2):.2f} | |")
+    for name, method, seen in (
+        ("the post", "beta", replace(ratings, later=None)),
+        ("adaptive", "adaptive", replace(ratings, later=None)),
+        ("adaptive with --later", "adaptive", ratings),
+    ):
+        one, other = (scoring.score(methods.fit(seen.take(h), method), seen) for h in (~half, half))
+        score, low, high = (
+            np.where(half, vars(one)[part], vars(other)[part])[judged]
+            for part in ("score", "low", "high")
+        )
+        error, held = np.mean((score - truth) ** 2), np.mean((low <= truth) & (truth <= high))
         print(f"| {name} | {error:.2f} | {held:.0%} |")
 
 

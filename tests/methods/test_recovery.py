@@ -70,7 +70,7 @@ def test_constant_recovers_its_parameters(scale, mean, noise):
 
 @pytest.mark.parametrize("stars_known", [True, False])
 def test_adaptive_recovers_its_curves_and_its_intervals_hold(stars_known):
-    curves = Curves([1, 2000], [3.6, 4.0], [5, 12], [0.292, 0.343], [1, 1])
+    curves = Curves([1, 2000], [3.6, 4.0], [5, 12], [0.262, 0.309], [1, 1])
     drawn = simulate(replace(load("fontenot").prior, curves=curves), 100_000)
     ratings = drawn.ratings if stars_known else replace(drawn.ratings, stars=None, squares=None)
     prior = methods.fit(ratings)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from truestars import model_file, tables
+from truestars import model_file
 from truestars.errors import InputError
 from truestars.scale import Scale
 from truestars.tables import read
@@ -142,6 +142,6 @@ def test_a_formulas_error_in_a_workbook_is_not_taken_for_zero(tmp_path):
     for row in (["A", 9, 1], ["B", "#REF!", 2], ["C", 4, "#N/A"], ["D", 7, 7]):
         book.active.append(row)
     book.save(tmp_path / "games.xlsx")
-    catalogue = tables.read(tmp_path / "games.xlsx", {})
+    catalogue = read(tmp_path / "games.xlsx", {})
     assert catalogue.problems.to_list() == [None, '"positive" is not a count ("#REF!")', None, None]
     assert catalogue.ratings.count.tolist() == [10, 0, 4, 14]

@@ -18,13 +18,13 @@ from truestars.ratings import Floats, Ratings
 
 USUAL_WEIGHT = 8.0
 USUAL_WEIGHT_SLOPE = 0.1  # popular items are more alike than obscure ones
-USUAL_VARIANCE = 1 / 16  # ratings lie about a quarter of the scale from their item's mean
+USUAL_VARIANCE = 0.9 / 16  # five-star ratings have a variance of about 0.9, on a span of 4
 ITEM_DEGREES = 20.0  # items differ in variance, so none tells more of σ² than this many ratings
 # The prior standard deviations of the slopes, per unit of log n.
 SLOPE_SPREADS = np.array([0.03, 0.2, 0.25])
 # From averages alone, σ² and the curve of w are nearly interchangeable, and a large catalogue would
 # settle them by small flaws in the model. So the prior on σ² grows with the catalogue.
-VARIANCE_PRIOR, VARIANCE_PRIOR_PER_ITEM = 10.0, 0.02
+VARIANCE_PRIOR, VARIANCE_PRIOR_PER_ITEM = 10.0, 0.1
 EDGE = 1e-3  # keeps the mean off the ends of the scale, where there is no interval
 
 

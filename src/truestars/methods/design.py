@@ -28,7 +28,7 @@ class Block:
             matrix = sparse.csr_array((share, (rated.item, rated.label)), shape)
         else:
             points, matrix = _between_points(group.values[rows], copies)
-        return cls(matrix, (matrix.sign().T @ copies).round(6), points)
+        return cls(matrix, np.asarray(matrix.sign().T @ copies).round(6), points)
 
     @property
     def shared(self) -> Mask:

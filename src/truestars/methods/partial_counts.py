@@ -37,13 +37,13 @@ def set_aside(ratings: Ratings) -> Ratings:
     if tiny @ impossible(step / 2) < max(TELLING_SHARE * tiny.sum(), FEWEST_ROWS):
         return ratings
     rows = small[impossible(step)]
-    weights[rows] = 0
+    number, weights[rows] = weights[rows].sum(), 0
     if not weights.any():
         return ratings
     log.warning(
         "%s small counts cannot have produced their average, so the count probably covers less "
         "than the average does (one edition, say). Those rows are scored, but left out of the fit.",
-        f"{len(rows):,}",
+        f"{number:,.0f}",
     )
     return replace(ratings, copies=weights)
 

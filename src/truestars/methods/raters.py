@@ -15,7 +15,7 @@ from truestars.errors import FitError
 from truestars.methods import adaptive
 from truestars.methods.optimise import not_converged
 from truestars.prior import Raters
-from truestars.ratings import Floats, Log, Ratings
+from truestars.ratings import Floats, Log, Ratings, sums
 
 MAX_ROUNDS = 200
 TOLERANCE = 2e-4  # of the scale, for the typical move in an adjusted average
@@ -33,7 +33,7 @@ def fit(ratings: Ratings, log: Log) -> Adjusted:
     shape = len(ratings), len(log.rater_names)
     who = sparse.coo_array((np.ones(len(log.item)), (log.item, np.asarray(log.rater))), shape)
     given = sparse.coo_array((log.rating.astype(np.float64), who.coords), shape)
-    rated = np.bincount(who.coords[1], minlength=shape[1])
+    rated = sums(who.coords[1], who.data, shape[1])
     regular = rated > 1
     if min(regular.sum(), (count > 0).sum()) < 2:
         raise FitError(
@@ -42,7 +42,7 @@ def fit(ratings: Ratings, log: Log) -> Adjusted:
         )
     total = given.T @ np.ones(shape[0])
     points = count * np.nan_to_num(ratings.average)
-    raw_squares = np.bincount(log.item, given.data**2, shape[0])
+    raw_squares = sums(log.item, given.data**2, shape[0])
     plain = adjusted = replace(ratings, stars=None, groups={}, log=None)
     leniency, prior_ratings = np.zeros(shape[1]), 5.0
 
@@ -84,7 +84,9 @@ def fit(ratings: Ratings, log: Log) -> Adjusted:
 
     seen = np.flatnonzero(rated)
     names = [log.rater_names[rater] for rater in seen.tolist()]
-    raters = Raters(variance**0.5, names, leniency[seen].round(6).tolist(), rated[seen].tolist())
+    raters = Raters(
+        variance**0.5, names, leniency[seen].round(6).tolist(), rated[seen].astype(int).tolist()
+    )
     fair = replace(log, rating=log.rating - leniency.astype(log.rating.dtype)[log.rater])
     return Adjusted(raters, replace(adjusted, groups=ratings.groups, log=fair), doubt)
 
