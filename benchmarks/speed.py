@@ -104,10 +104,17 @@ def targets(rscript):
             1 / 50,
         ),
         "dirichlet": Target(
-            "The same with `dirichlet`",
+            "The same with `dirichlet`, fitted to the settled items",
             library("dirichlet", frame),
             "SciPy's Dirichlet-multinomial",
-            peer("scipy_dirichlet.py", frame, times_itself=True),
+            peer("scipy_dirichlet.py", frame, "50", times_itself=True),
+            1 / 50,
+        ),
+        "dirichlet-all": Target(
+            "The same, fitted to every rated item",
+            library("dirichlet-all", frame),
+            "SciPy's Dirichlet-multinomial",
+            peer("scipy_dirichlet.py", frame, "1", times_itself=True),
             1 / 50,
         ),
         "log": Target(

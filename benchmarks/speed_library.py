@@ -5,6 +5,7 @@ The clock leaves out imports and reading the file, as it does for the peers of t
 
 import sys
 import time
+from functools import partial
 
 import polars as pl
 
@@ -25,7 +26,8 @@ JOBS = {
     "polars": (lambda books: books, fit_and_score),
     "pandas": (pl.DataFrame.to_pandas, fit_and_score),
     "arrow": (pl.DataFrame.to_arrow, fit_and_score),
-    "dirichlet": (lambda books: books, lambda books: fit_and_score(books, method="dirichlet")),
+    "dirichlet": (lambda books: books, partial(fit_and_score, method="dirichlet")),
+    "dirichlet-all": (lambda books: books, partial(fit_and_score, method="dirichlet", settled=1)),
     "rate": (lambda books: books, rate_each),
 }
 

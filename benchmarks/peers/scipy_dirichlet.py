@@ -1,4 +1,4 @@
-"""Fit SciPy's Dirichlet-multinomial by L-BFGS, score, and print the seconds: BOOKS.csv"""
+"""Fit SciPy's Dirichlet-multinomial by L-BFGS, score, and print the seconds: BOOKS.csv SETTLED"""
 
 import sys
 import time
@@ -11,7 +11,7 @@ stars = pd.read_csv(sys.argv[1])[[f"RatingDist{star}" for star in range(1, 6)]].
 
 start = time.perf_counter()
 count = stars.sum(axis=1)
-settled = count >= 50
+settled = count >= int(sys.argv[2])
 
 
 def loss(log_alpha):

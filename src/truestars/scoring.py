@@ -10,6 +10,7 @@ from truestars.formula import Estimate, Pull, estimate
 from truestars.prior import LabelEffects, Prior, Trend
 from truestars.ratings import Floats, Integers, Labels, Numbers, Ratings, sums
 
+FEW_POINTS = 10
 BLOCK = 16_384  # rows at a time: the formula's many steps then stay in the processor's cache
 
 
@@ -24,7 +25,14 @@ class ArrayAlgebra:
         return np.where(x > 0, then, otherwise)
 
     def interpolate(self, x: Floats, xs: Sequence[float], ys: Sequence[float]) -> Floats:
-        return np.interp(x, xs, ys)
+        if len(xs) > FEW_POINTS:
+            return np.interp(x, xs, ys)
+        # Counting the points below is quicker than a search, whose branches cannot be predicted.
+        stretch = sum((x > point).view(np.uint8) for point in xs)
+        slope = np.concatenate([[0], np.diff(ys) / np.diff(xs), [0]])
+        start = np.array([ys[0], *ys]) - slope * [xs[0], *xs]
+        place = np.asarray(stretch, np.intp)
+        return np.asarray(start.take(place) + slope.take(place) * x)
 
     def keep(self, name: str, x: Floats) -> Floats:
         return x

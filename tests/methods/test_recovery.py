@@ -93,3 +93,19 @@ def test_a_fit_that_did_not_converge_is_an_error(method, monkeypatch):
     monkeypatch.setattr(optimise, "MAX_STEPS", 1)
     with pytest.raises(FitError, match="did not converge"):
         methods.fit(worlds.catalogue()[0], method)
+
+
+def test_a_gain_lost_in_rounding_ends_the_search():
+    tried = []
+
+    def objective(point):
+        tried.append(point)
+        return (
+            1e9 + (point**4 + point**2).sum(),
+            4 * point**3 + 2 * point,
+            np.diag(12 * point**2 + 3),
+        )
+
+    best = optimise.minimise(objective, np.ones(1), np.full(1, -9.0), np.full(1, 9.0))
+    assert best == pytest.approx(0, abs=0.02)
+    assert len(tried) < 10

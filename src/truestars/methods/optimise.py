@@ -20,14 +20,14 @@ def minimise(objective: Objective, start: Floats, lower: Floats, upper: Floats) 
     for _ in range(MAX_STEPS):
         step = _newton_step(gradient, curvature, lower - point, upper - point)
         gain = -gradient @ step
-        if gain < 1e-9:
-            return point
+        if gain < 1e-9 + 1e-12 * abs(value):  # a smaller gain is lost in the value's rounding
+            return point + step
         for size in 0.5 ** np.arange(30):
             trial = objective(point + size * step)
-            if trial[0] <= value - 0.1 * size * gain:
+            if trial[0] < value - 0.1 * size * gain:
                 break
         else:
-            if gain < 1e-3:  # lost in the rounding of the value, and far inside one standard error
+            if gain < 1e-3:  # no step helps, and the point is far inside one standard error
                 return point
             break
         point = point + size * step

@@ -47,6 +47,7 @@ def chosen_rows(
 
 def _by_rank(rank: pl.Series) -> pl.Series:
     """Rows with no rank come last, in the input's order."""
-    last = len(rank) + np.arange(1, len(rank) + 1)
-    place = np.where(rank.is_null().to_numpy(), last, rank.fill_null(0).to_numpy())
-    return pl.Series(np.argsort(place), dtype=pl.get_index_type())
+    ranked = rank.is_not_null()
+    rows = np.empty(rank.count(), np.uint32)
+    rows[rank.drop_nulls().to_numpy() - 1] = ranked.arg_true().to_numpy()
+    return pl.Series(rows, dtype=pl.get_index_type()).append((~ranked).arg_true()).rechunk()

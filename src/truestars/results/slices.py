@@ -22,6 +22,7 @@ def by_slice(
     if rows is None:
         return in_parallel(job, table.iter_slices(step))
     whole = table.rechunk()  # gathering from many chunks is over ten times slower
+    step *= 3  # a gather costs more calls, and its pieces are not kept
     starts = range(0, len(rows), step)
     return in_parallel(lambda start: job(_gathered(whole, rows.slice(start, step))), starts)
 

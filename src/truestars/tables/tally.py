@@ -1,5 +1,6 @@
 """Add up single ratings by item, in memory that grows with the items alone."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,19 @@ class Tally:
         self.scale = scale
         kind = np.uint32 if scale.levels else np.float64
         self._sums: NDArray[Any] = np.zeros((0, scale.levels or 3), kind)
+        self._worker = ThreadPoolExecutor(1)
+        self._adding: Future[None] | None = None
 
     def add(self, items: Integers, values: NDArray[np.floating]) -> None:
+        """Add a batch on another core, while the caller numbers the next one."""
+        self._finish()
+        self._adding = self._worker.submit(self._add, items, values)
+
+    def _finish(self) -> None:
+        if self._adding:
+            self._adding.result()
+
+    def _add(self, items: Integers, values: NDArray[np.floating]) -> None:
         self._sums = grown(self._sums, int(items.max(initial=0)) + 1)
         above = values - self.scale.low
         if levels := self.scale.levels:
@@ -31,6 +43,7 @@ class Tally:
                 np.add.at(column, items, above.astype(np.float64) ** power)
 
     def ratings(self, items: int) -> Ratings:
+        self._finish()
         sums = grown(self._sums, items)[:items]
         if self.scale.levels:
             return Ratings.from_stars(self.scale, sums)
