@@ -20,8 +20,8 @@ def shared():
 
 
 def pytest_sessionfinish(session):
-    """In CI a skipped test is a failure."""
+    """`.ci/run` installs everything, so there a skipped test is a failure."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter.stats.get("skipped"):
+    if os.environ.get("FORBID_SKIPS") and reporter.stats.get("skipped"):
         reporter.write_line("\nTests were skipped, and CI allows none.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

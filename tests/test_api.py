@@ -93,6 +93,15 @@ def test_a_column_is_taken_as_it_looks_unless_told(books, by, kind):
     assert ("trend" if prior.trends else prior.labels[0].separator) == kind
 
 
+def test_dates_are_a_trend_in_their_year_however_they_are_held(books):
+    expected = truestars.fit(books, by="year").prior.trends
+    dates = pl.date("year", 3, 14).alias("year")
+    for column in (dates, dates.cast(pl.String)):
+        model = truestars.fit(books.with_columns(column), by="year")
+        assert model.prior.trends == expected
+    assert model.rate(4, 3, {"year": "1999-03-14"}) == model.rate(4, 3, {"year": 1999})
+
+
 def test_a_surname_first_is_not_a_list(books):
     inverted = books.with_columns(pl.col("author").str.replace(r"(\w+) (\d+)", "$2, $1"))
     assert truestars.fit(inverted, by="author").prior.labels[0].separator is None

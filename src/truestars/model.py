@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from truestars.errors import InputError
 from truestars.files import StrPath
 from truestars.formula import Pull, estimate
 from truestars.options import ReadOptions, Source
-from truestars.prior import WITHOUT_RATERS, Prior
+from truestars.prior import ISO_DATE, MISSING, WITHOUT_RATERS, Prior
 from truestars.rating import Rating, chance_better
 from truestars.summary import summary
 
@@ -153,7 +154,9 @@ def _values(cell: Any, separator: str | None) -> set[str]:
 
 
 def _number(cell: Any, column: str) -> float:
+    if cell is None or str(cell) in MISSING:
+        return math.nan
     try:
-        return math.nan if cell is None else float(cell)
-    except (TypeError, ValueError) as error:
+        return float(re.sub(ISO_DATE, r"\1", str(cell)))
+    except ValueError as error:
         raise InputError(f'The group "{column}" takes a number, not "{cell}".') from error

@@ -7,6 +7,9 @@ from truestars.scale import Scale
 
 SETTLED = 50
 METHODS = ("adaptive", "constant", "dirichlet", "beta")
+# How a group's cell is taken, wherever a model scores.
+MISSING = ["", "NA", "<NA>", "N/A", "n/a", "NaN", "nan", "NaT", "null", "NULL"]
+ISO_DATE = r"^(\d{4})-\d\d-\d\d.*"  # a trend takes its year
 WITHOUT_RATERS = (
     "This model corrects for lenient raters, but the input names no raters, so its averages are "
     "taken as they are. Give a log of ratings with --rater COL for the correction."

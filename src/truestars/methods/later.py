@@ -33,7 +33,7 @@ class Sequels:
     average: Floats
     later: Later
     copies: Floats
-    popularity: Floats  # the item's count in the catalogue that the prior was fitted to
+    popularity: Floats  # the count of the items that it is measured against
 
     @classmethod
     def of(cls, ratings: Ratings) -> "Sequels":
@@ -73,7 +73,9 @@ class Sequels:
         following = (running[end] - running[cut]) / np.maximum(gained, 1)
         later = Later(gained, following, np.zeros(len(cut)))
         average = (running[cut] - running[begin]) / count
-        return cls(count, average, later, ratings.weights[row], ratings.count[row])
+        # At its first ratings, an item that went on to be popular is partly like the popular ones.
+        popularity = np.sqrt(count * ratings.count[row])
+        return cls(count, average, later, ratings.weights[row], popularity)
 
 
 def corrected(prior: Prior, plain: Prior, sequels: Sequels) -> Prior:
@@ -102,7 +104,6 @@ def _corrections(plain: Prior, sequels: Sequels) -> Floats:
     hats = np.column_stack([np.interp(bands.position, knots, one) for one in np.eye(len(knots))])
     average, outcome = ((x - scale.low) / scale.span for x in (sequels.average, later.average))
 
-    # A film that went on to be popular is measured against popular films, even at its first rating.
     unit_mean = (np.array(curves.mean) - scale.low) / scale.span
     mean, log_weight, log_noise = (
         np.interp(np.log(sequels.popularity), knots, curve)

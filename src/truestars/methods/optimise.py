@@ -21,7 +21,7 @@ def minimise(objective: Objective, start: Floats, lower: Floats, upper: Floats) 
         step = _newton_step(gradient, curvature, lower - point, upper - point)
         gain = -gradient @ step
         if gain < 1e-9 + 1e-12 * abs(value):  # a smaller gain is lost in the value's rounding
-            return point + step
+            return np.asarray(point + step)
         for size in 0.5 ** np.arange(30):
             trial = objective(point + size * step)
             if trial[0] < value - 0.1 * size * gain:

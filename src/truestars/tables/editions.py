@@ -6,6 +6,7 @@ import polars as pl
 from truestars.prior import SETTLED
 from truestars.ratings import Floats
 from truestars.tables import Catalogue, find_column
+from truestars.tables.cells import as_text
 
 
 def copies(catalogue: Catalogue, work: str | None) -> Floats | None:
@@ -18,19 +19,15 @@ def copies(catalogue: Catalogue, work: str | None) -> Floats | None:
     row = pl.int_range(pl.len(), dtype=pl.UInt64)
     count, average = pl.lit(pl.Series(ratings.count)), pl.lit(pl.Series(ratings.average))
     if work is not None:
-        name = pl.col(find_column(work, table.columns, option="--work", source=catalogue.name))
-        key = pl.when(name.cast(pl.String) != "", count > 0).then(name.hash()).otherwise(row)
+        works = table[find_column(work, table.columns, option="--work", source=catalogue.name)]
+        key = pl.when(count > 0).then(_hashed(works, 0, row)).otherwise(row)
     elif catalogue.title or catalogue.author:
-        title = row
-        if catalogue.title:
-            title = _hashed(catalogue.title, 1, row)
+        key = _hashed(table[catalogue.title], 1, row) if catalogue.title else row
         if catalogue.author:
-            title = (
-                pl.when(count >= SETTLED)
-                .then(_hashed(catalogue.author, 2, title))
-                .otherwise(title ^ pl.col(catalogue.author).hash(2))
-            )
-        key = title ^ count.hash(3) ^ average.hash(4)
+            authors = table[catalogue.author]
+            with_title = key ^ _hashed(authors, 2, pl.lit(0, pl.UInt64))
+            key = pl.when(count >= SETTLED).then(_hashed(authors, 2, key)).otherwise(with_title)
+        key = key ^ count.hash(3) ^ average.hash(4)
     else:
         return None
     keys = table.select(key=key)["key"]
@@ -43,6 +40,6 @@ def copies(catalogue: Catalogue, work: str | None) -> Floats | None:
     return shares
 
 
-def _hashed(column: str, seed: int, if_empty: pl.Expr) -> pl.Expr:
-    cell = pl.col(column)
-    return pl.when(cell.cast(pl.String) != "").then(cell.hash(seed)).otherwise(if_empty)
+def _hashed(cells: pl.Series, seed: int, if_empty: pl.Expr) -> pl.Expr:
+    text = pl.lit(as_text(cells))
+    return pl.when(text != "").then(text.hash(seed)).otherwise(if_empty)

@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 
 from truestars.errors import InputError
-from truestars.prior import Prior
+from truestars.prior import ISO_DATE, MISSING, Prior
 from truestars.ratings import Labels, Numbers
 from truestars.tables import Catalogue, find_column, numbers
+from truestars.tables.cells import as_text
 
 log = logging.getLogger(__name__)
 
-MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL"]
 LIST_SEPARATOR = "|"
 SERIES = "series"
 SERIES_IN_TITLE = r"\(([^()]+?),?\s+#\d"  # Dune Messiah (Dune, #2)
@@ -24,7 +24,7 @@ CODE_NAME = re.compile(r"(?i:(\b|_)(id|code|key|isbn\d*|zip|sku))$|[a-z0-9](Id|I
 def to_fit(catalogue: Catalogue, by: Sequence[str]) -> dict[str, Labels | Numbers]:
     """Each of `by` is a column, or COLUMN:HOW with HOW one of label, trend or a separator."""
     groups: dict[str, Labels | Numbers] = {}
-    for option in by:
+    for option in map(str, by):
         name, _, how = (option, "", "")
         if option not in catalogue.table.columns and ":" in option[:-1]:
             name, _, how = option.partition(":")
@@ -83,9 +83,7 @@ def _as_asked(cells: pl.Series, how: str) -> Labels | Numbers:
 
 
 def _as_it_looks(cells: pl.Series) -> Labels | Numbers:
-    if cells.dtype.is_temporal():
-        return _numbers(cells)
-    if cells.dtype.is_nested():
+    if _is_list(cells):
         return _labels(cells, LIST_SEPARATOR)
     whole = _labels(cells, None)
     distinct = pl.Series(whole.names, dtype=pl.String)
@@ -97,7 +95,7 @@ def _as_it_looks(cells: pl.Series) -> Labels | Numbers:
 def _numeric(distinct: pl.Series) -> bool:
     # The first look spares a long column of names from being parsed whole.
     looks = (distinct.gather_every(1 + len(distinct) // 1000), 0.5), (distinct, 0.9)
-    return all(numbers(values).count() >= share * len(values) for values, share in looks)
+    return all(np.isfinite(_numbers(values).values).mean() >= share for values, share in looks)
 
 
 def _separator(distinct: pl.Series) -> str | None:
@@ -114,10 +112,14 @@ def _separator(distinct: pl.Series) -> str | None:
     return None
 
 
+def _is_list(cells: pl.Series) -> bool:
+    return isinstance(cells.dtype, pl.List | pl.Array) and not cells.dtype.inner.is_nested()
+
+
 def _text(cells: pl.Series) -> pl.Series:
-    if cells.dtype.is_nested():
+    if _is_list(cells):
         cells = cells.cast(pl.List(pl.String)).list.join(LIST_SEPARATOR)
-    text = cells.cast(pl.String).str.strip_chars(" ")
+    text = as_text(cells).str.strip_chars(" ")
     if cells.dtype.is_float():  # a column of ids turns to floats as soon as one is missing
         text = text.str.strip_suffix(".0")
     return text.set(text.is_in(MISSING).fill_null(False), None)
@@ -126,7 +128,7 @@ def _text(cells: pl.Series) -> pl.Series:
 def _labels(cells: pl.Series, separator: str | None) -> Labels:
     pairs = _text(cells).to_frame("name").with_row_index("item")
     if separator:
-        mark = LIST_SEPARATOR if cells.dtype.is_nested() else separator
+        mark = LIST_SEPARATOR if _is_list(cells) else separator
         pairs = pairs.with_columns(pl.col("name").str.split(mark)).explode("name")
         pairs = pairs.with_columns(pl.col("name").str.strip_chars(" "))
         pairs = pairs.filter(pl.col("name") != "").unique(maintain_order=True)
@@ -141,6 +143,8 @@ def _labels(cells: pl.Series, separator: str | None) -> Labels:
 
 
 def _numbers(cells: pl.Series) -> Numbers:
-    values = (cells.dt.year() if cells.dtype.is_temporal() else numbers(cells)).cast(pl.Float64)
-    array = values.to_numpy()
-    return Numbers(np.where(np.abs(array) < 1e15, array, np.nan))
+    """A date counts as its year."""
+    if cells.dtype.is_temporal() or cells.dtype == pl.String:
+        cells = as_text(cells).str.replace(ISO_DATE, "$1")
+    values = numbers(cells).to_numpy()
+    return Numbers(np.where(np.abs(values) < 1e15, values, np.nan))

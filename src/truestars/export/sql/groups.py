@@ -6,8 +6,7 @@ from truestars.export.sql.dialect import Dialect, double
 from truestars.export.sql.layout import Layout
 from truestars.export.sql.stages import SqlAlgebra
 from truestars.formula import Pull
-from truestars.prior import LabelEffects, Prior, Trend
-from truestars.tables.groups import MISSING
+from truestars.prior import MISSING, LabelEffects, Prior, Trend
 
 NO_NUMBER = 1e15
 
