@@ -10,6 +10,7 @@ from truestars.methods.partial_counts import rounding_step
 from truestars.options import ReadOptions, Source
 from truestars.ratings import Later
 from truestars.tables import Catalogue, find_column, read
+from truestars.tables.keys import key_text
 
 log = logging.getLogger(__name__)
 
@@ -66,5 +67,6 @@ def _gained(before: Catalogue, after: Catalogue, item: str) -> Later:
 def _keyed(catalogue: Catalogue, item: str) -> pl.DataFrame:
     table, ratings = catalogue.table, catalogue.ratings
     names = table[find_column(item, table.columns, option="--item", source=catalogue.name)]
-    key = names.cast(pl.String).str.strip_chars().str.strip_suffix(".0")
-    return pl.DataFrame({"item": key, "count": ratings.count, "average": ratings.average})
+    return pl.DataFrame(
+        {"item": key_text(names), "count": ratings.count, "average": ratings.average}
+    )
