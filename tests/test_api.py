@@ -150,7 +150,7 @@ def test_a_misspelt_option_is_refused(books):
 def test_raters_give_an_adjusted_average_and_a_table(tmp_path, caplog):
     log = log_frame(worlds.with_raters(items=300, raters=200)[0])
     model = truestars.fit(log, item="item", rating="rating", rater="user")
-    scored = model.score(log, rater="user")
+    scored = model.score(log)
     weight, count = scored["prior_weight"], scored["ratings"]
     blend = (weight * scored["prior_mean"] + count * scored["adjusted_average"]) / (weight + count)
     assert blend.to_numpy() == pytest.approx(scored["score"].to_numpy())

@@ -51,6 +51,10 @@ def recognise(
     if "rating" not in reading.columns and (extra := one.keys() & {"rater", "time"}):
         raise InputError(f"--{min(extra)} needs a row per rating, and {name} has a row per item.")
     extras = {option: column for option, column in one.items() if option not in _FORMS}
+    if model and model.raters and "rating" in reading.columns:
+        rater = str(model.origin.columns.get("rater"))
+        with suppress(InputError):  # without the column, scoring says that there are no raters
+            extras.setdefault("rater", find_column(rater, sample.columns, "--rater", name))
     return replace(reading, columns={**reading.columns, **extras}, inner=table.inner)
 
 
