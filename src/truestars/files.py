@@ -32,6 +32,8 @@ def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
             raise OutputError(f"{path} is a folder. Give the output a file name.")
         if not target.parent.is_dir():
             raise OutputError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
+        with suppress(FileNotFoundError):
+            target.stat()  # unlike `exists`, this says when a name is too long
         if target.exists():
             paths = (Path("/dev/stdin" if read == "-" else read) for read in inputs)
             if any(read.exists() and target.samefile(read) for read in paths):
