@@ -1,13 +1,13 @@
 """The formula on arrays: every item of a catalogue at once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from itertools import repeat
 
 import numpy as np
 
 from truestars.formula import Estimate, Pull, estimate
-from truestars.prior import LabelEffects, Prior, Trend
+from truestars.prior import Curves, LabelEffects, Prior, Trend
 from truestars.ratings import Floats, Integers, Labels, Numbers, Ratings, sums
 
 FEW_POINTS = 10
@@ -39,6 +39,25 @@ class ArrayAlgebra:
 
 
 ARRAYS = ArrayAlgebra()
+
+
+@dataclass(frozen=True)
+class CurvesAt:
+    """A prior's curves at some counts, read as the formula reads them, before any groups."""
+
+    mean: Floats
+    weight: Floats
+    noise: Floats
+    praise: Floats
+
+    @classmethod
+    def of(cls, curves: Curves, count: Floats) -> "CurvesAt":
+        position, knots = np.log(np.maximum(count, 1)), np.log(curves.count)
+        mean, log_weight, log_noise, praise = (
+            np.interp(position, knots, curve)
+            for curve in (curves.mean, np.log(curves.weight), np.log(curves.noise), curves.praise)
+        )
+        return cls(mean, np.exp(log_weight), np.exp(log_noise), praise)
 
 
 def score(prior: Prior, ratings: Ratings) -> Estimate[Floats]:

@@ -22,13 +22,12 @@ class Simulated:
 def simulate(prior: Prior, items: int, seed: int = 0) -> Simulated:
     """Draw each item's count, then its true mean from the prior, then its ratings."""
     rng = np.random.default_rng(seed)
-    scale, curves = prior.scale, prior.curves
+    scale = prior.scale
     count = np.floor(rng.lognormal(LOG_COUNT_MEAN, LOG_COUNT_SPREAD, items).clip(max=MOST_RATINGS))
     # An average at the bottom of the scale draws no discount, so these are the plain priors.
     priors = scoring.score(prior, Ratings(scale, count, np.full(items, float(scale.low))))
     mean = (priors.prior_mean - scale.low) / scale.span
-    position = np.log(np.maximum(count, 1))
-    noise = np.exp(np.interp(position, np.log(curves.count), np.log(curves.noise))).clip(max=1)
+    noise = scoring.CurvesAt.of(prior.curves, count).noise.clip(max=1)
     size = priors.prior_weight / noise
     truth = rng.beta(mean * size, (1 - mean) * size).clip(1e-9, 1 - 1e-9)
     levels = scale.levels or UNKNOWN_LEVELS

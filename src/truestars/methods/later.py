@@ -15,6 +15,7 @@ from truestars.methods.curves import EDGE
 from truestars.methods.optimise import minimise
 from truestars.prior import Curves, Prior
 from truestars.ratings import Floats, Later, Log, Ratings
+from truestars.scoring import CurvesAt
 
 # A smaller gain cannot be told from a site's deleting and reweighting the ratings it already had.
 LEAST_GROWTH = 0.5
@@ -105,11 +106,8 @@ def _corrections(plain: Prior, sequels: Sequels) -> Floats:
     average, outcome = ((x - scale.low) / scale.span for x in (sequels.average, later.average))
 
     unit_mean = (np.array(curves.mean) - scale.low) / scale.span
-    mean, log_weight, log_noise = (
-        np.interp(np.log(sequels.popularity), knots, curve)
-        for curve in (unit_mean, np.log(curves.weight), np.log(curves.noise))
-    )
-    weight, noise = np.exp(log_weight), np.exp(log_noise)
+    peers = CurvesAt.of(curves, sequels.popularity)
+    mean, weight, noise = (peers.mean - scale.low) / scale.span, peers.weight, peers.noise
     praise = (hats @ curves.praise)[bands.band]
     plain_score = (weight * mean + count * average) / (weight + count)
     widest = np.maximum(plain_score * (1 - plain_score), EDGE)

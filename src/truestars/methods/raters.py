@@ -16,6 +16,7 @@ from truestars.methods import adaptive
 from truestars.methods.optimise import not_converged
 from truestars.prior import Raters
 from truestars.ratings import Floats, Log, Ratings, sums
+from truestars.scoring import CurvesAt
 
 MAX_ROUNDS = 200
 TOLERANCE = 2e-4  # of the scale, for the typical move in an adjusted average
@@ -47,15 +48,11 @@ def fit(ratings: Ratings, log: Log) -> Adjusted:
     leniency, prior_ratings = np.zeros(shape[1]), 5.0
 
     for _ in range(MAX_ROUNDS):
-        curves = adaptive.fit(adjusted).curves
-        mean, weight = (
-            np.interp(np.log(np.maximum(count, 1)), np.log(curves.count), curve)
-            for curve in (curves.mean, curves.weight)
-        )
-        firmness = count + weight
+        usual = CurvesAt.of(adaptive.fit(adjusted).curves, count)
+        firmness = count + usual.weight
         # How many ratings' worth each rater has told us, once the items' own means are allowed for.
         told = rated - who.T @ (1 / firmness)
-        target = total - who.T @ ((weight * mean + points) / firmness)
+        target = total - who.T @ ((usual.weight * usual.mean + points) / firmness)
         leniency = _solve(
             who, firmness, rated + prior_ratings, told + prior_ratings, target, leniency
         )

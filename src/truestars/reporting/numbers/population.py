@@ -1,7 +1,6 @@
 """What a fitted prior says of its catalogue as a whole."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from truestars.prior import Prior
 from truestars.ratings import Floats
 from truestars.scale import Scale
+from truestars.scoring import CurvesAt
 
 SURE = 0.9  # two items are told apart when their averages are in the right order this often
 
@@ -38,6 +38,7 @@ class Population:
         correlation = math.sin(math.pi * (SURE - 0.5))
         tell_apart = _least_count(prior, correlation**2)
         count = np.geomspace(1, max(10_000, 10 * tell_apart), 200)
+        weight = CurvesAt.of(prior.curves, count).weight
         return cls(
             name=name,
             scale=prior.scale,
@@ -49,7 +50,7 @@ class Population:
             score=(score[1:] + score[:-1]) / 2,
             density=np.diff(share) / 100 / np.diff(score),
             count=count,
-            right_order=0.5 + np.arcsin(np.sqrt(count / (count + weight(prior, count)))) / np.pi,
+            right_order=0.5 + np.arcsin(np.sqrt(count / (count + weight))) / np.pi,
         )
 
     @property
@@ -58,35 +59,20 @@ class Population:
         return (self.middle[1] - self.middle[0]) / self.scale.span
 
 
-def weight(prior: Prior, count: Floats) -> Floats:
-    return np.exp(_along(prior, np.log(prior.curves.weight), count))
-
-
-def mean(prior: Prior, count: Floats) -> Floats:
-    return _along(prior, prior.curves.mean, count)
-
-
 def rating_spread(prior: Prior, count: Floats) -> Floats:
     """The standard deviation of one rating around its item's true mean."""
-    noise = np.exp(_along(prior, np.log(prior.curves.noise), count))
-    centre, size = mean(prior, count), weight(prior, count)
-    widest = (centre - prior.scale.low) * (prior.scale.high - centre)
-    return np.asarray(np.sqrt(widest * noise * size / (size + noise)))
-
-
-def _along(prior: Prior, curve: Sequence[float] | Floats, count: Floats) -> Floats:
-    return np.interp(np.log(count), np.log(prior.curves.count), curve)
+    at = CurvesAt.of(prior.curves, count)
+    widest = (at.mean - prior.scale.low) * (prior.scale.high - at.mean)
+    return np.asarray(np.sqrt(widest * at.noise * at.weight / (at.weight + at.noise)))
 
 
 def _least_count(prior: Prior, share: float, *, praised: bool = False) -> int:
     """The count from which an average, a high one if `praised`, has this share of the say."""
-    low, high = (
-        1,
-        math.ceil(share / (1 - share) * max(prior.curves.weight) + prior.curves.count[-1]),
-    )
+    curves = prior.curves
+    low, high = 1, math.ceil(share / (1 - share) * max(curves.weight) + curves.count[-1])
     while low < high:
-        count = np.array([middle := (low + high) // 2], dtype=np.float64)
-        believed = _along(prior, prior.curves.praise, count) if praised else 1
-        enough = (believed * count / (count + weight(prior, count)))[0] >= share
-        low, high = (low, middle) if enough else (middle + 1, high)
+        count = (low + high) // 2
+        at = CurvesAt.of(curves, np.array([count], dtype=np.float64))
+        enough = (at.praise[0] if praised else 1) * count / (count + at.weight[0]) >= share
+        low, high = (low, count) if enough else (count + 1, high)
     return low

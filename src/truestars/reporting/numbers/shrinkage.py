@@ -7,7 +7,6 @@ import numpy as np
 from truestars import scoring
 from truestars.prior import Prior
 from truestars.ratings import Floats, Ratings
-from truestars.reporting.numbers import population
 
 COUNTS = (1, 5, 20, 100)
 FEWEST_IN_BAND = 5
@@ -38,10 +37,11 @@ class Shrinkage:
             n: scoring.score(prior, Ratings(prior.scale, np.full_like(averages, n), averages)).score
             for n in COUNTS
         }
+        curves = scoring.CurvesAt.of(prior.curves, grid)
         return cls(
             count=grid,
-            mean=population.mean(prior, grid),
-            weight=population.weight(prior, grid),
+            mean=curves.mean,
+            weight=curves.weight,
             band_count=2**band_position,
             band_average=band_average,
             average=averages,
