@@ -7,8 +7,8 @@ from typing import Any, TypedDict
 Source = Any
 
 
-class ReadOptions(TypedDict, total=False):
-    """How to read the ratings. Whatever is left out, or None, is recognised from the data."""
+class ColumnOptions(TypedDict, total=False):
+    """Which columns hold the ratings, in a file, a frame or a database, and on what scale."""
 
     stars: Sequence[str] | None
     average: str | None
@@ -17,8 +17,13 @@ class ReadOptions(TypedDict, total=False):
     rating: str | None
     rater: str | None
     time: str | None
-    items: Source | None
     scale: tuple[float, float] | None
+
+
+class ReadOptions(ColumnOptions, total=False):
+    """How to read the ratings. Whatever is left out, or None, is recognised from the data."""
+
+    items: Source | None
     separator: str | None
     strict: bool
 
@@ -31,6 +36,15 @@ class FitOptions(ReadOptions, total=False):
     by: str | Sequence[str] | None
     work: str | None
     later: Source | None
+
+
+FIT_ONLY = [name for name in FitOptions.__annotations__ if name not in ReadOptions.__annotations__]
+
+
+def group_options(options: FitOptions) -> list[str]:
+    """`by`, which may be one name or several."""
+    by = options.get("by") or ()
+    return [by] if isinstance(by, str) else list(map(str, by))
 
 
 def check_names(given: Iterable[str], kind: type) -> None:

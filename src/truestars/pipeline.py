@@ -3,32 +3,38 @@
 import datetime
 import logging
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from truestars import evaluation, methods, scoring
+from truestars import methods, scoring
 from truestars.errors import InputError
 from truestars.methods import partial_counts
-from truestars.options import FitOptions
+from truestars.options import FitOptions, group_options
 from truestars.prior import SETTLED, WITHOUT_RATERS, Origin, Prior
 from truestars.ratings import Floats, Ratings
 from truestars.tables import Catalogue, editions, groups, later
+
+if TYPE_CHECKING:
+    from truestars.evaluation import Evaluation
 
 log = logging.getLogger(__name__)
 
 
 def prepared(catalogue: Catalogue, options: FitOptions) -> Ratings:
     """The catalogue's ratings, with the groups, editions and later ratings that the options ask."""
-    by, work = options.get("by") or (), options.get("work")
-    ratings = catalogue.ratings
-    ratings = replace(ratings, groups=groups.to_fit(catalogue, [by] if isinstance(by, str) else by))
-    # The post counted every row, and so do its methods.
-    if work or options.get("method") not in methods.POST_METHODS:
-        ratings = replace(ratings, copies=editions.copies(catalogue, work))
+    ratings = replace(catalogue.ratings, groups=groups.to_fit(catalogue, group_options(options)))
+    if merges_editions(options):
+        ratings = replace(ratings, copies=editions.copies(catalogue, options.get("work")))
     ratings = partial_counts.set_aside(ratings)
     if (source := options.get("later")) is not None:
         ratings = replace(ratings, later=later.since(catalogue, source, options))
     return ratings
+
+
+def merges_editions(options: FitOptions) -> bool:
+    """The post counted every row, and so do its methods unless `work` is given."""
+    return bool(options.get("work")) or options.get("method") not in methods.POST_METHODS
 
 
 def fit(catalogue: Catalogue, options: FitOptions) -> Prior:
@@ -49,7 +55,9 @@ def fit_ratings(ratings: Ratings, options: FitOptions, origin: Origin) -> Prior:
 
 def evaluate(
     catalogue: Catalogue, options: FitOptions, keep: float | None = None, seed: int = 0
-) -> evaluation.Evaluation:
+) -> "Evaluation":
+    from truestars import evaluation  # every `rank` loads this module, and has no use for it
+
     if options.get("method"):
         raise InputError("evaluate compares every method, so it takes no --method.")
     ratings = prepared(catalogue, options)

@@ -8,13 +8,11 @@ import click
 from truestars import model_file
 from truestars.cli.console import progress
 from truestars.files import StrPath, check_output
-from truestars.options import FitOptions, ReadOptions
+from truestars.options import FIT_ONLY, FitOptions
 from truestars.prior import Prior
 
 if TYPE_CHECKING:
     from truestars.tables.catalogue import Catalogue
-
-_FIT_ONLY = [name for name in FitOptions.__annotations__ if name not in ReadOptions.__annotations__]
 
 
 def read(
@@ -22,7 +20,7 @@ def read(
 ) -> tuple["Catalogue", Prior | None]:
     """Read the ratings and any `--model`. An `output` that cannot be written is refused first."""
     if model is not None:
-        _refuse_with_model(options, _FIT_ONLY)
+        _refuse_with_model(options, FIT_ONLY)
     if output is not None:
         check_output(output, [*files, *_other_inputs(options, model)])
     prior = None if model is None else model_file.load(model)

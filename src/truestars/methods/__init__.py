@@ -29,12 +29,13 @@ def fit(ratings: Ratings, method: str = "adaptive", settled: int = SETTLED) -> P
 
         by_rater = raters.fit(ratings, ratings.log)
         ratings = by_rater.ratings
-    prior = adaptive.fit(ratings, constant=constant)
+    prior = plain = adaptive.fit(ratings, constant=constant)
     if by_rater:
         noise = [value * by_rater.doubt for value in prior.curves.noise]
         prior = replace(prior, raters=by_rater.raters, curves=replace(prior.curves, noise=noise))
     if ratings.has_later:
-        plain = adaptive.fit(replace(ratings, groups={}), constant=constant)
+        if ratings.groups:
+            plain = adaptive.fit(replace(ratings, groups={}), constant=constant)
         prior = later.corrected(prior, plain, later.Sequels.of(ratings))
     return monotone.flattened(prior)
 

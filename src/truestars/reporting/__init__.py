@@ -8,7 +8,7 @@ from truestars import model_file, tables
 from truestars.errors import InputError
 from truestars.files import StrPath
 from truestars.model import Model
-from truestars.options import FitOptions, ReadOptions, Source, check_names
+from truestars.options import FIT_ONLY, FitOptions, Source, check_names
 from truestars.prior import Prior
 from truestars.reporting import against as second
 from truestars.reporting.document import Report
@@ -37,11 +37,7 @@ def report(
     """
     check_names(options, FitOptions)
     selection = Selection(where, min_ratings, top)
-    fitting = [
-        name
-        for name, value in options.items()
-        if value is not None and name not in ReadOptions.__annotations__
-    ]
+    fitting = [name for name, value in options.items() if name in FIT_ONLY and value is not None]
     if model is not None and fitting:
         raise InputError(f"The model is already fitted, so {fitting[0]} would have no effect.")
     prior, inputs = None, []

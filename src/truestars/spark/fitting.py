@@ -9,13 +9,13 @@ import polars as pl
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from truestars import methods, pipeline
+from truestars import pipeline
 from truestars.errors import InputError
 from truestars.export.sql import forms, query
 from truestars.export.sql.dialect import double
 from truestars.export.sql.stages import SqlAlgebra
 from truestars.methods import partial_counts
-from truestars.options import FitOptions
+from truestars.options import FitOptions, group_options
 from truestars.prior import SETTLED, Origin, Prior
 from truestars.ratings import Ratings
 from truestars.scale import Scale
@@ -42,17 +42,13 @@ def fit(frame: DataFrame, options: FitOptions) -> Prior:
     if items.layout.rating:
         _check_ratings(tally, items, scale, strict)
     table = items.table(scale, _sums(scale))
-    asked = options.get("by") or ()
-    by = [asked] if isinstance(asked, str) else list(asked)
-    columns = dict(table.group(_column_of(option, table)) for option in by)
+    by = group_options(options)
+    columns = dict(table.group(groups.column_and_how(option, table.columns)[0]) for option in by)
 
     rows, figures, problems = _figures(items, table, scale)
     rows = rows.withColumns({f"group{at}": x for at, x in enumerate(columns.values())})
     keys = [*figures, *(f"group{at}" for at in range(len(columns)))]
-    # The post counted every row, and so do its methods.
-    work = None
-    if options.get("work") or options.get("method") not in methods.POST_METHODS:
-        work = _work(table, options.get("work"))
+    work = _work(table, options.get("work")) if pipeline.merges_editions(options) else None
     share = F.lit(1.0) if work is None else 1 / F.count("*").over(Window.partitionBy("work"))
     rows = rows if work is None else rows.withColumn("work", work)
     sums = F.sum("share").alias("copies"), F.count("*").alias("rows")
@@ -70,12 +66,6 @@ def fit(frame: DataFrame, options: FitOptions) -> Prior:
     catalogue = Catalogue(NAME, cells, ratings, None, items.reading.columns)
     ratings = partial_counts.set_aside(replace(ratings, groups=groups.to_fit(catalogue, by)))
     return pipeline.fit_ratings(ratings, options, Origin(source=NAME, columns=catalogue.columns))
-
-
-def _column_of(option: str, table: Source) -> str:
-    """The COLUMN of COLUMN:HOW."""
-    whole = option in table.columns or ":" not in option[:-1]
-    return option if whole else option.partition(":")[0]
 
 
 def _sums(scale: Scale) -> dict[str, str]:

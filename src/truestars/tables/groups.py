@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import polars as pl
@@ -24,10 +24,8 @@ CODE_NAME = re.compile(r"(?i:(\b|_)(id|code|key|isbn\d*|zip|sku))$|[a-z0-9](Id|I
 def to_fit(catalogue: Catalogue, by: Sequence[str]) -> dict[str, Labels | Numbers]:
     """Each of `by` is a column, or COLUMN:HOW with HOW one of label, trend or a separator."""
     groups: dict[str, Labels | Numbers] = {}
-    for option in map(str, by):
-        name, _, how = (option, "", "")
-        if option not in catalogue.table.columns and ":" in option[:-1]:
-            name, _, how = option.partition(":")
+    for option in by:
+        name, how = column_and_how(option, catalogue.table.columns)
         cells = _column(catalogue, name)
         groups[cells.name] = group = _as_asked(cells, how) if how else _as_it_looks(cells)
         if isinstance(group, Numbers):
@@ -37,6 +35,14 @@ def to_fit(catalogue: Catalogue, by: Sequence[str]) -> dict[str, Labels | Number
         if group.separator:
             log.info('Taking "%s" as lists, split at "%s".', cells.name, group.separator)
     return groups
+
+
+def column_and_how(option: str, columns: Collection[str]) -> tuple[str, str]:
+    """The parts of COLUMN:HOW. A column's own name may hold a colon."""
+    if option in columns or ":" not in option[:-1]:
+        return option, ""
+    name, _, how = option.partition(":")
+    return name, how
 
 
 def to_score(catalogue: Catalogue, prior: Prior) -> dict[str, Labels | Numbers]:

@@ -16,7 +16,7 @@ def listed(names: Iterable[str], most: int = 30) -> str:
 
 
 def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
 
 
 def as_options(**columns: str | Iterable[str]) -> str:

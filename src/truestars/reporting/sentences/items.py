@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from truestars.reporting.numbers import Numbers
 from truestars.reporting.numbers.items import CHARTED, Item, Items
 from truestars.reporting.sentences.blocks import Named, Picture, Section, Table
-from truestars.reporting.sentences.words import Words, counted, percent
+from truestars.reporting.sentences.words import Words, percent
+from truestars.tables.wording import counted
 
 NAMED_IN_ALT = 10
 

@@ -7,7 +7,8 @@ from truestars.ratings import Floats
 from truestars.reporting.numbers import Missing, Numbers
 from truestars.reporting.numbers.fits import Beta
 from truestars.reporting.sentences.blocks import Picture, Section, Table
-from truestars.reporting.sentences.words import Words, counted, mark, percent, weight
+from truestars.reporting.sentences.words import Words, mark, percent, weight
+from truestars.tables.wording import counted
 
 NOTABLE_DISCOUNT = 0.95
 

@@ -2,7 +2,8 @@
 
 from truestars.reporting.numbers import Numbers
 from truestars.reporting.sentences.blocks import Finding
-from truestars.reporting.sentences.words import Words, counted, mark, percent
+from truestars.reporting.sentences.words import Words, mark, percent
+from truestars.tables.wording import counted
 
 FEW_ITEMS = 100
 

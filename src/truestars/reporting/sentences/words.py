@@ -37,10 +37,6 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < rest < 0.0095 else f"{share:.0%}"
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
-
-
 def weight(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 1 else f"{value:.2f}"
 
